@@ -1,0 +1,93 @@
+#include "core/case_file.h"
+
+#include "core/error.h"
+#include "core/json.h"
+#include "core/text.h"
+
+namespace conform {
+namespace {
+
+constexpr int kCaseFormat = 1;
+
+NamedArguments arguments_from_json(const Json& json) {
+  if (!json.is_object()) throw InputError("'args' must be an object, by the schema's names");
+  NamedArguments arguments;
+  for (const auto& item : json.items()) {
+    try {
+      arguments.emplace_back(item.key(), value_from_json(item.value()));
+    } catch (const InputError& error) {
+      throw InputError("args.{}: {}", item.key(), error.what());
+    }
+  }
+  return arguments;
+}
+
+/// On one line, with a space after each comma and colon.
+std::string spaced(const Json& json) {
+  if (!json.is_structured()) return dump_json(json);
+  std::vector<std::string> pieces;
+  for (const auto& item : json.items()) {
+    pieces.push_back((json.is_object() ? dump_json(item.key()) + ": " : "") + spaced(item.value()));
+  }
+  return json.is_object() ? "{" + join(pieces, ", ") + "}" : "[" + join(pieces, ", ") + "]";
+}
+
+}  // namespace
+
+CaseFile parse_case_file(std::string_view text) {
+  const Json json = parse_json(text);
+  require_format(json, kCaseFormat);
+  require_keys_among(json,
+                     {"format", "op", "args", "subject", "reference", "kind", "source", "note"});
+  const std::optional<std::string> op = string_field(json, "op");
+  if (!op || !json.contains("args")) throw InputError("a case needs 'op' and 'args'");
+  CaseFile file{.op = *op,
+                .arguments = arguments_from_json(json["args"]),
+                .subject = string_field(json, "subject"),
+                .reference = string_field(json, "reference"),
+                .source = string_field(json, "source"),
+                .note = string_field(json, "note")};
+  if (const auto kind = string_field(json, "kind")) file.kind = parse_kind(*kind);
+  return file;
+}
+
+std::string to_text(const CaseFile& file) {
+  std::vector<std::string> arguments;
+  for (const auto& [name, value] : file.arguments) {
+    arguments.push_back(fmt::format("\n    {}: {}", dump_json(name), spaced(value_to_json(value))));
+  }
+  std::string text = fmt::format("{{\n  \"format\": {},\n  \"op\": {},\n  \"args\": {{{}\n  }}",
+                                 kCaseFormat, dump_json(file.op), join(arguments, ","));
+  const auto add = [&](std::string_view key, const std::optional<std::string>& value) {
+    if (value) text += fmt::format(",\n  \"{}\": {}", key, dump_json(*value));
+  };
+  add("subject", file.subject);
+  add("reference", file.reference);
+  if (file.kind) add("kind", std::string(name(*file.kind)));
+  add("source", file.source);
+  add("note", file.note);
+  return text + "\n}\n";
+}
+
+CaseFile case_file_of(const Call& call) {
+  return {.op = call.op(), .arguments = named_arguments(call)};
+}
+
+CaseFile case_file_of(const Finding& finding) {
+  CaseFile file = case_file_of(spell_out_values(finding.evidence.call));
+  file.subject = finding.pair.subject;
+  file.reference = finding.pair.reference;
+  file.kind = finding.kind();
+  return file;
+}
+
+Call spell_out_values(Call call) {
+  for (const auto& slot : call.tensors()) {
+    if (slot.spec->numel() <= kMaxSpelledOut && slot.spec->can_be_allocated()) {
+      slot.spec->data = slot.spec->elements();
+    }
+  }
+  return call;
+}
+
+}  // namespace conform

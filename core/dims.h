@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace conform {
+
+/// Sizes or strides, in elements.
+using Dims = std::vector<std::int64_t>;
+
+// These describe the tensors of a case. They are no rules for results: metaops and oracle each
+// work those out alone.
+
+/// Saturates at the largest int64.
+std::int64_t element_count(const Dims& sizes);
+Dims row_major_strides(const Dims& sizes);
+/// Where each element lies in the storage, in row-major order of the sizes.
+Dims storage_positions(const Dims& sizes, const Dims& strides, std::int64_t offset);
+
+/// "[2, 3]"
+std::string to_string(const Dims& dims);
+
+}  // namespace conform

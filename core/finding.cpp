@@ -1,0 +1,53 @@
+#include "core/finding.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace conform {
+namespace {
+
+// Each in the order of its enumeration.
+const std::vector<std::string> kKinds{
+    "size",        "dtype",    "device",          "stride",        "alias",
+    "mutation",    "symbolic", "value",           "rejects-valid", "missing",
+    "specializes", "crash",    "accepts-invalid", "unimplemented"};
+const std::vector<std::string> kSeverities{"low", "medium", "high"};
+
+template <typename Enum>
+Enum parse_name(std::string_view text, const std::vector<std::string>& names,
+                std::string_view what) {
+  const auto found = std::find(names.begin(), names.end(), text);
+  if (found != names.end()) return static_cast<Enum>(found - names.begin());
+  throw InputError("unknown {} '{}' (there are: {}){}", what, text, join(names, ", "),
+                   suggestion(text, names));
+}
+
+}  // namespace
+
+std::string_view name(Kind kind) { return kKinds[static_cast<std::size_t>(kind)]; }
+std::string_view name(Severity severity) { return kSeverities[static_cast<std::size_t>(severity)]; }
+
+Severity severity(Kind kind) {
+  if (kind <= Kind::Value) return Severity::High;
+  return kind <= Kind::Crash ? Severity::Medium : Severity::Low;
+}
+
+Kind parse_kind(std::string_view text) { return parse_name<Kind>(text, kKinds, "kind"); }
+
+Severity parse_severity(std::string_view text) {
+  return parse_name<Severity>(text, kSeverities, "severity");
+}
+
+std::string Finding::cause() const {
+  const std::string seen = fmt::format("{}: {}", name(kind()), evidence.mismatch.symptom);
+  return needs.empty() ? seen : fmt::format("{} (needs {})", seen, join(needs, ", "));
+}
+
+std::string Finding::id() const {
+  const std::uint64_t hash = stable_hash(join({op(), pair.subject, pair.reference, cause()}, "\n"));
+  return fmt::format("{:08x}", static_cast<std::uint32_t>(hash ^ (hash >> 32)));
+}
+
+}  // namespace conform

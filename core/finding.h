@@ -1,0 +1,104 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/implementation.h"
+
+namespace conform {
+
+enum class Severity { Low, Medium, High };
+
+enum class Kind {
+  Size,
+  DType,
+  Device,
+  Stride,
+  Alias,
+  Mutation,
+  Symbolic,
+  Value,
+  RejectsValid,
+  Missing,
+  Specializes,
+  Crash,
+  AcceptsInvalid,
+  Unimplemented,
+};
+
+std::string_view name(Kind kind);
+std::string_view name(Severity severity);
+Severity severity(Kind kind);
+/// An unknown name is an InputError.
+Kind parse_kind(std::string_view text);
+Severity parse_severity(std::string_view text);
+
+enum class Side { Subject, Reference };
+
+struct Pair {
+  std::string subject;
+  std::string reference;
+  auto operator<=>(const Pair&) const = default;
+};
+
+/// Where two outcomes differ, so that a report can point there and a script can look there.
+struct Place {
+  std::optional<std::size_t> result;    ///< in the flattened results
+  std::string argument;                 ///< a tensor argument; for `specializes`, "self.size(0)"
+  std::optional<std::int64_t> element;  ///< for `value`, in row-major order
+  double tolerance = 0;                 ///< for `value`: how far apart that element may be
+  /// The side that crashed, or that aliases or writes `argument` against the schema.
+  std::optional<Side> culprit;
+};
+
+/// One difference between two outcomes.
+struct Mismatch {
+  Kind kind = Kind::Size;
+  /// What was seen, without the sizes, dtypes and values of the case: the same on every seed.
+  std::string symptom;
+  std::string message;
+  Place place;
+};
+
+/// A mismatch with all that it takes to show it again.
+struct Evidence {
+  Call call;
+  Mode mode;  ///< the subject's
+  Mismatch mismatch;
+  Outcome subject;
+  Outcome reference;
+  /// For `symbolic` and `specializes`: the call at the other sizes, which `reference` is then the
+  /// outcome of. For `symbolic`, `subject` is what its expressions give there.
+  std::optional<Call> resized;
+  /// One side takes only CPU tensors, so it ran the call there, and the devices of its results
+  /// come from the device rule. Nothing else was compared.
+  bool moved = false;
+};
+
+/// What a known list says of a finding.
+struct Triage {
+  std::string reason;
+  std::string fault;        ///< the implementation that is wrong, or "schema"; empty if unsettled
+  bool deliberate = false;  ///< the two sides differ on purpose
+};
+
+/// One cause of mismatches in one overload and pair, with its smallest case.
+struct Finding {
+  Pair pair;
+  Evidence evidence;
+  /// The traits that its case could not be rid of: "empty", "non-contiguous", "arg:alpha".
+  std::vector<std::string> needs;
+  std::int64_t count = 1;
+  std::optional<Triage> known;
+  std::string garbage;  ///< why its input is one that no real program passes, if so
+
+  const std::string& op() const { return evidence.call.op(); }
+  Kind kind() const { return evidence.mismatch.kind; }
+  /// The kind, symptom and needs. Findings of one pair that share it are shown as one.
+  std::string cause() const;
+  /// Eight hex digits, from the overload, the pair and the cause.
+  std::string id() const;
+};
+
+}  // namespace conform

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/call.h"
+#include "core/outcome.h"
+
+namespace conform {
+
+/// One way of running an implementation. A subject is checked in each; a reference uses its first.
+struct Mode {
+  std::string name;  ///< empty for the ordinary way
+  bool symbolic = false;
+};
+
+enum class Devices {
+  Labels,   ///< it takes any device and says where results lie
+  CpuOnly,  ///< it takes CPU tensors alone
+  Own,      ///< it moves every call to a device of its own, so the devices of results say nothing
+};
+
+struct Capabilities {
+  bool holds_data = false;    ///< it allocates its arguments and computes values
+  bool gives_bounds = false;  ///< its values come with error bounds
+  bool all_dtypes = false;    ///< it takes more than the standard dtypes
+  Devices devices = Devices::Labels;
+  std::vector<Mode> modes{Mode{}};
+  /// The cases for each overload that a run makes unless told otherwise: about a second's worth.
+  int usual_cases = 2000;
+};
+
+struct Request {
+  const Call& call;
+  Mode mode;
+  bool wants_values = false;
+  /// In a symbolic mode: the same call with other sizes, strides and SymInt arguments. Ranks,
+  /// dtypes, list lengths and all other arguments are as in `call`.
+  std::span<const Call> resized;
+};
+
+/// Anything that can be a subject or a reference. Each job has its own, used from one thread.
+class Implementation {
+ public:
+  virtual ~Implementation() = default;
+
+  virtual std::string name() const = 0;
+  virtual const Capabilities& capabilities() const = 0;
+  /// Whether it is meant to have the operator. If it is, yet has no kernel, that is a finding.
+  virtual bool covers(const Schema& schema) const = 0;
+  virtual Outcome run(const Request& request) = 0;
+  /// Drops all that earlier calls may have left behind, such as a damaged heap.
+  virtual void restart() {}
+};
+
+}  // namespace conform

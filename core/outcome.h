@@ -1,0 +1,94 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/value.h"
+
+namespace conform {
+
+/// A result's values, in row-major order of its sizes.
+struct Elements {
+  std::vector<std::int64_t> integers;  ///< for bool and integer dtypes
+  /// For the others; a complex element takes two. The oracle does not round these to the dtype.
+  std::vector<double> reals;
+  /// From the oracle, one for each element: what a correct kernel may lose before it rounds to the
+  /// result's dtype. Infinity says that any value is right, NaN included.
+  std::vector<double> bounds;
+};
+
+/// A size that depends on data, of which a meta kernel knows only the range.
+struct OpenSize {
+  std::size_t dim;
+  std::int64_t min;
+  std::int64_t max;
+};
+
+struct TensorResult {
+  DType dtype = DType::Float32;
+  /// An open size is given a stand-in above 1, so that the strides still show their order.
+  Dims sizes;
+  Dims strides;
+  std::int64_t offset = 0;
+  Device device;
+  /// The first tensor argument ("self", "tensors[1]") whose storage it shares, else the first
+  /// earlier result ("result 0"); empty if it has its own.
+  std::string shares;
+  std::vector<OpenSize> open_sizes;
+  std::string layout = "strided";  ///< any other has no strides
+  /// Absent for meta kernels, for uninitialised and random results, and when not asked for.
+  std::optional<Elements> elements;
+};
+
+struct NumberResult {
+  std::optional<Scalar> value;  ///< absent if it depends on data that the implementation lacks
+};
+
+/// Strings stand for dtypes and whatever else an operator returns.
+using Result = std::variant<None, TensorResult, NumberResult, std::string>;
+
+enum class Status {
+  Returned,
+  Rejected,       ///< it raised: the call is invalid
+  Unimplemented,  ///< it has the operator, but no kernel for this dtype
+  Missing,        ///< it has no kernel for the operator
+  Crashed,        ///< it died or hung
+  Declined,       ///< it can give no verdict (needs data, is out of memory): counted, not compared
+};
+
+/// A tensor argument as the call left it.
+struct ArgumentAfter {
+  std::string name;
+  TensorResult tensor;
+};
+
+/// What an implementation did with a call.
+struct Outcome {
+  Status status = Status::Returned;
+  std::string message;          ///< unless it returned
+  std::vector<Result> results;  ///< tuples and lists flattened
+  /// The arguments that the schema marks as written or whose metadata changed, less those returned.
+  std::vector<ArgumentAfter> arguments_after;
+  /// The tensor arguments whose data was seen to change.
+  std::vector<std::string> written;
+
+  // From a run on symbolic sizes, whose results above are those at the call's own sizes:
+
+  /// The result sizes and guards as text, for people.
+  std::string expressions;
+  /// The dimensions above 1 that it tied to their present value, each as "self.size(0)".
+  std::vector<std::string> pinned;
+  /// For each of Request::resized, what the same expressions give there: Declined where a guard
+  /// does not admit those sizes, Rejected where they break a requirement.
+  std::vector<Outcome> at_other_sizes;
+
+  static Outcome failure(Status status, std::string message) {
+    return {.status = status, .message = std::move(message)};
+  }
+  bool returned() const { return status == Status::Returned; }
+  bool refused() const { return status == Status::Rejected || status == Status::Unimplemented; }
+};
+
+}  // namespace conform

@@ -1,0 +1,1 @@
+"""The process that runs PyTorch for the conform program. docs/architecture.md has its protocol."""

@@ -1,0 +1,49 @@
+"""The operators of this PyTorch. As a script, it prints corpus/operators/aten.txt."""
+
+from __future__ import annotations
+
+import functools
+
+import torch
+from torch._ops import OpOverload
+
+# TorchScript's own overloads: the dispatcher does not list them, yet graphs call them.
+SCRIPT_OVERLOADS = ("aten::to.prim_Device", "aten::to.prim_dtype", "aten::to.prim_other")
+
+
+@functools.cache
+def find_operator(name: str) -> OpOverload:
+    namespace, _, rest = name.partition("::")
+    base, _, overload = rest.partition(".")
+    packet = getattr(getattr(torch.ops, namespace), base)
+    operator: OpOverload = getattr(packet, overload or "default")
+    return operator
+
+
+def has_kernel(name: str, key: str) -> bool:
+    return name not in SCRIPT_OVERLOADS and torch._C._dispatch_has_kernel_for_dispatch_key(name, key)
+
+
+def describe(name: str, schema: torch.FunctionSchema) -> str:
+    base, _, overload = name.partition(".")
+    tags = [tag.name for tag in torch._C._get_operation_overload(base, overload)[2]]
+    if name in SCRIPT_OVERLOADS or has_kernel(name, "CompositeImplicitAutograd"):
+        tags.append("composite")
+    kept = sorted(set(tags) - {"pt2_compliant_tag"})
+    return f"{schema}\t{' '.join(kept)}".replace("\n", " ").rstrip()
+
+
+def listing() -> list[str]:
+    """A line for each overload: its schema, a tab and its tags."""
+    names = {*torch._C._dispatch_get_all_op_names(), *SCRIPT_OVERLOADS}
+    schemas = {
+        f"{schema.name}.{schema.overload_name}".rstrip("."): schema
+        for schema in torch._C._jit_get_all_schemas()
+    }
+    return [describe(name, schemas[name]) for name in sorted(names & schemas.keys())]
+
+
+if __name__ == "__main__":
+    print(f"# The ATen schemas of PyTorch {torch.__version__} (BSD-3-Clause), with their tags.")
+    print("# Rebuilt by: python -m torch_conform.worker.catalog")
+    print(*(line for line in listing() if line.startswith("aten::")), sep="\n")
