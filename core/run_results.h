@@ -30,6 +30,7 @@ struct OpSummary {
 /// All that a run reports.
 struct RunResults {
   bool complete = true;
+  bool from_files = false;  ///< a replay or a shrink: its cases were read, not generated
   std::uint64_t seed = 0;
   double seconds = 0;
   std::map<std::string, std::string> versions;  ///< "conform", and "torch" if it was used

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/run_results.h"
+
+namespace conform {
+
+// The files of the results folder (docs/results.md). Each has its signature near the top, by which
+// a later run knows that it may replace the file.
+
+inline constexpr std::string_view kSummarySignature = R"("versions": {"conform":)";
+std::string summary_json(const RunResults& run);
+
+inline constexpr std::string_view kJUnitSignature = R"(<testsuites name="conform")";
+std::string junit_xml(const RunResults& run, Severity fail_on);
+
+inline constexpr std::string_view kHtmlSignature = R"(<meta name="generator" content="conform">)";
+std::string report_html(const RunResults& run, Severity fail_on);
+
+inline constexpr std::string_view kBugReportSignature = "Found by conform";
+/// `repro` is the text of repro.py, or empty if the finding has none.
+std::string bug_report(const Finding& finding, const RunResults& run, std::string_view repro);
+
+}  // namespace conform

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace conform {
+
+// Cases, operator names and error messages are other people's text. These keep it text.
+
+/// Valid UTF-8 on one line: control characters and stray bytes become escapes such as `\x1b`.
+std::string printable(std::string_view text);
+/// For the text and the attributes of XML and HTML. Line breaks are kept.
+std::string xml_escaped(std::string_view text);
+/// A Python string literal.
+std::string python_string(std::string_view text);
+/// One word of a shell command, quoted only if it needs to be.
+std::string shell_word(std::string_view text);
+std::string markdown_code_span(std::string_view text);
+/// `lines` must end with a line break.
+std::string markdown_code_block(std::string_view lines, std::string_view language);
+
+}  // namespace conform

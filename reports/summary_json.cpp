@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include "core/json.h"
+#include "core/text.h"
+#include "core/version.h"
+#include "reports/digest.h"
+#include "reports/documents.h"
+#include "reports/finding_text.h"
+#include "reports/repro/script.h"
+
+namespace conform {
+namespace {
+
+constexpr int kSummaryFormat = 1;
+
+Json op_json(const OpSummary& op) {
+  Json json{{"op", op.op},
+            {"subject", op.pair.subject},
+            {"reference", op.pair.reference},
+            {"status", name(op.status)},
+            {"cases", op.cases},
+            {"valid", op.valid},
+            {"compared", op.compared},
+            {"declined", op.declined},
+            {"unconfirmed", op.unconfirmed}};
+  if (op.status != Coverage::Checked || !op.reason.empty()) json["reason"] = op.reason;
+  return json;
+}
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json finding_json(const Finding& finding) {
+  const std::filesystem::path folder = folder_of(finding);
+  Json json{{"id", finding.id()},
+            {"op", finding.op()},
+            {"subject", finding.pair.subject},
+            {"reference", finding.pair.reference},
+            {"kind", name(finding.kind())},
+            {"severity", name(severity(finding.kind()))},
+            {"known", finding.known.has_value()},
+            {"count", finding.count},
+            {"message", finding.evidence.mismatch.message},
+            {"case", (folder / "case.json").string()},
+            {"repro", has_repro(finding) ? Json((folder / "repro.py").string()) : Json()},
+            {"cause", finding.cause()},
+            {"symptom", finding.evidence.mismatch.symptom},
+            {"needs", finding.needs},
+            {"mode", text_or_null(finding.evidence.mode.name)},
+            {"garbage", text_or_null(finding.garbage)}};
+  if (finding.known) {
+    json["reason"] = finding.known->reason;
+    json["fault"] = text_or_null(finding.known->fault);
+    json["deliberate"] = finding.known->deliberate;
+  }
+  return json;
+}
+
+/// An entry a line, so that grep and diff work on the file.
+template <typename Entry, typename ToJson>
+std::string list_of(const std::vector<Entry>& entries, const ToJson& to_json) {
+  std::vector<std::string> lines;
+  for (const Entry& entry : entries) lines.push_back("\n    " + dump_json(to_json(entry)));
+  return lines.empty() ? "[]" : "[" + join(lines, ",") + "\n  ]";
+}
+
+}  // namespace
+
+std::string summary_json(const RunResults& run) {
+  Json versions{{"conform", version()}};
+  for (const auto& [part, version] : run.versions) versions[part] = version;
+  return fmt::format(R"({{
+  "format": {},
+  "complete": {},
+  "seed": {},
+  "seconds": {:.3f},
+  "versions": {},
+  "notes": {},
+  "ops": {},
+  "findings": {}
+}}
+)",
+                     kSummaryFormat, run.complete, run.seed, run.seconds, dump_json(versions),
+                     dump_json(run.notes), list_of(run.ops, op_json),
+                     list_of(run.findings, finding_json));
+}
+
+}  // namespace conform
