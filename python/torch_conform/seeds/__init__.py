@@ -1,0 +1,1 @@
+"""Builds corpus/seeds/: a few valid calls of each ATen overload, for the harness to mutate."""
