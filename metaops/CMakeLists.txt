@@ -1,0 +1,1 @@
+conform_layer(metaops USES conform::core)

@@ -1,0 +1,179 @@
+#include "metaops/symbolic/term.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <optional>
+
+#include "metaops/refusal.h"
+#include "metaops/symbolic/trace.h"
+
+namespace conform::metaops {
+namespace {
+
+[[noreturn]] void reject_overflow() { reject("a size overflows int64"); }
+
+std::int64_t floor_divide(std::int64_t left, std::int64_t right) {
+  if (right == 0) reject("a size is divided by zero");
+  if (right == -1) return compute(Op::Subtract, 0, left);
+  const bool rounded_up = left % right != 0 && (left < 0) != (right < 0);
+  return left / right - (rounded_up ? 1 : 0);
+}
+
+std::int64_t scale(std::int64_t size, double factor) {
+  const double scaled = static_cast<double>(size) * factor;
+  if (!(std::abs(scaled) < 0x1p63)) reject_overflow();
+  return static_cast<std::int64_t>(scaled);
+}
+
+std::int64_t least(Term term) { return term.is_number() ? term.value : term.node->least; }
+
+std::int64_t least_of(Op op, Term left, Term right) {
+  const std::int64_t a = least(left);
+  const std::int64_t b = least(right);
+  if (op == Op::Min || op == Op::Max) return compute(op, a, b);
+  // The operands' present values are no smaller, and they did not overflow.
+  if ((op == Op::Add || op == Op::Multiply) && a >= 0 && b >= 0) return compute(op, a, b);
+  return op >= Op::Equal ? 0 : kUnbounded;
+}
+
+bool is_always_less(Term a, Term b) { return a.is_number() && a.value < least(b); }
+bool is_never_more(Term a, Term b) {
+  return a.is_number() ? a.value <= least(b) : a.node == b.node;
+}
+
+/// For an operation whose operands may change places, with the number on the right.
+std::optional<Term> simplify_commutative(Op op, Term term, Term number) {
+  const bool is_neutral = ((op == Op::Add || op == Op::Or) && number.is_number(0)) ||
+                          ((op == Op::Multiply || op == Op::And) && number.is_number(1)) ||
+                          (op == Op::Max && is_never_more(number, term));
+  if (is_neutral) return term;
+  const bool absorbs = ((op == Op::Multiply || op == Op::And) && number.is_number(0)) ||
+                       (op == Op::Or && number.is_number(1)) ||
+                       (op == Op::Min && is_never_more(number, term));
+  if (absorbs) return number;
+  if (op != Op::Equal && op != Op::NotEqual) return std::nullopt;
+  if (term.node != number.node && !is_always_less(number, term)) return std::nullopt;
+  return Term{compute(op, term.value, number.value)};
+}
+
+std::optional<Term> simplify(Op op, Term left, Term right) {
+  switch (op) {
+    case Op::Subtract:
+      if (left.node == right.node) return Term{0};
+      return right.is_number(0) ? std::optional(left) : std::nullopt;
+    case Op::FloorDivide:
+      return right.is_number(1) ? std::optional(left) : std::nullopt;
+    case Op::Less:
+      if (is_never_more(right, left)) return Term{0};
+      return is_always_less(left, right) ? std::optional(Term{1}) : std::nullopt;
+    case Op::LessEqual:
+      if (is_always_less(right, left)) return Term{0};
+      return is_never_more(left, right) ? std::optional(Term{1}) : std::nullopt;
+    default:
+      return left.is_number() ? simplify_commutative(op, right, left)
+                              : simplify_commutative(op, left, right);
+  }
+}
+
+struct Notation {
+  std::string_view sign;
+  int binding;  ///< higher binds tighter
+};
+
+constexpr int kTightest = 6;
+
+Notation notation(Op op) {
+  // In the order of Op.
+  constexpr Notation kNotations[] = {
+      {"", kTightest},    {" + ", 4},         {" - ", 4},         {" * ", 5},  {" // ", 5},
+      {"int", kTightest}, {"min", kTightest}, {"max", kTightest}, {" == ", 3}, {" != ", 3},
+      {" < ", 3},         {" <= ", 3},        {" and ", 2},       {" or ", 1}, {"not", kTightest}};
+  return kNotations[static_cast<int>(op)];
+}
+
+/// Shared steps are written out each time, so the text could otherwise grow exponentially.
+constexpr std::size_t kLongestText = 300;
+
+void append(std::string& text, Term term, int outer_binding);
+
+void append_function(std::string& text, const Node& node) {
+  text.append(notation(node.op).sign).append("(");
+  append(text, node.left, node.op == Op::Scale ? notation(Op::Multiply).binding : 0);
+  if (node.op == Op::Scale) {
+    text += " * " + to_python(std::bit_cast<double>(node.right.value));
+  } else if (node.op != Op::Not) {
+    append(text.append(", "), node.right, 0);
+  }
+  text += ')';
+}
+
+void append(std::string& text, Term term, int outer_binding) {
+  if (text.size() > kLongestText) return;
+  if (term.is_number() || term.node->op == Op::Symbol) {
+    text += term.is_number() ? std::to_string(term.value) : term.node->name;
+    return;
+  }
+  const auto [sign, binding] = notation(term.node->op);
+  if (binding == kTightest) return append_function(text, *term.node);
+  if (binding < outer_binding) text += '(';
+  append(text, term.node->left, binding);
+  append(text.append(sign), term.node->right, binding + 1);
+  if (binding < outer_binding) text += ')';
+}
+
+}  // namespace
+
+std::int64_t compute(Op op, std::int64_t left, std::int64_t right) {
+  std::int64_t result = left;
+  switch (op) {
+    case Op::Symbol:
+      return left;
+    case Op::Add:
+      if (__builtin_add_overflow(left, right, &result)) reject_overflow();
+      break;
+    case Op::Subtract:
+      if (__builtin_sub_overflow(left, right, &result)) reject_overflow();
+      break;
+    case Op::Multiply:
+      if (__builtin_mul_overflow(left, right, &result)) reject_overflow();
+      break;
+    case Op::FloorDivide:
+      return floor_divide(left, right);
+    case Op::Scale:
+      return scale(left, std::bit_cast<double>(right));
+    case Op::Min:
+    case Op::And:
+      return std::min(left, right);
+    case Op::Max:
+    case Op::Or:
+      return std::max(left, right);
+    case Op::Equal:
+      return left == right;
+    case Op::NotEqual:
+      return left != right;
+    case Op::Less:
+      return left < right;
+    case Op::LessEqual:
+      return left <= right;
+    case Op::Not:
+      return left == 0;
+  }
+  return result;
+}
+
+Term combine(Op op, Term left, Term right) {
+  const std::int64_t value = compute(op, left.value, right.value);
+  if (left.is_number() && right.is_number()) return {value};
+  if (const auto simpler = simplify(op, left, right)) return *simpler;
+  Trace& trace = *(left.is_number() ? right : left).node->trace;
+  return {value, trace.add({op, left, right, least_of(op, left, right)})};
+}
+
+std::string to_text(Term term) {
+  std::string text;
+  append(text, term, 0);
+  return text.size() > kLongestText ? text.substr(0, kLongestText) + "..." : text;
+}
+
+}  // namespace conform::metaops
