@@ -1,0 +1,1 @@
+conform_layer(oracle USES conform::core Eigen3::Eigen)

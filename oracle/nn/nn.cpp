@@ -1,0 +1,7 @@
+#include "oracle/nn/nn.h"
+
+namespace conform::oracle {
+
+void register_nn(Registry& registry) { register_grid_sampling(registry); }
+
+}  // namespace conform::oracle

@@ -1,0 +1,80 @@
+#include "oracle/oracle.h"
+
+#include "oracle/nn/nn.h"
+#include "oracle/ops/ops.h"
+#include "oracle/results.h"
+
+namespace conform::oracle {
+namespace {
+
+Registry make_registry() {
+  Registry registry;
+  register_arithmetic(registry);
+  register_constructors(registry);
+  register_copies(registry);
+  register_rounding(registry);
+  register_views(registry);
+  register_nn(registry);
+  return registry;
+}
+
+void copy_to_out(Output& output, Tensor& out) {
+  const auto* result = std::get_if<Tensor>(&output);
+  require(result != nullptr, "there is no result to copy to an out= tensor");
+  require(result->dtype == out.dtype, "an out= tensor has another dtype than the result");
+  require(result->device == out.device, "an out= tensor is on another device than the result");
+  if (out.sizes != result->sizes) out.resize(Layout::packed(result->sizes));
+  require(!out.is_expanded(), "elements of the written tensor overlap");
+  out.copy_from(*result);
+  output = out;
+}
+
+Outcome run_kernel(const Kernel& kernel, const Request& request) {
+  Arguments arguments(request.call, request.wants_values);
+  Outputs outputs = kernel(arguments);
+  if (!arguments.is_used_up()) {
+    throw std::logic_error("the oracle kernel of " + request.call.op() + " lacks a parameter");
+  }
+  const std::vector<Tensor*> outs = arguments.unwritten_outs();
+  for (std::size_t i = 0; i < outs.size(); ++i) copy_to_out(outputs.at(i), *outs[i]);
+  return describe(request, arguments, outputs);
+}
+
+class Oracle final : public Implementation {
+ public:
+  std::string name() const override { return "oracle"; }
+
+  const Capabilities& capabilities() const override {
+    static const Capabilities kCapabilities{.holds_data = true, .gives_bounds = true};
+    return kCapabilities;
+  }
+
+  bool covers(const Schema& schema) const override {
+    return registry().find(schema.name) != nullptr;
+  }
+
+  Outcome run(const Request& request) override {
+    const Kernel* kernel = registry().find(request.call.op());
+    if (kernel == nullptr) return Outcome::failure(Status::Missing, "the oracle has no kernel");
+    try {
+      return run_kernel(*kernel, request);
+    } catch (const Refusal& refusal) {
+      return Outcome::failure(refusal.status, refusal.what());
+    }
+  }
+
+ private:
+  static const Registry& registry() {
+    static const Registry kRegistry = make_registry();
+    return kRegistry;
+  }
+};
+
+}  // namespace
+}  // namespace conform::oracle
+
+namespace conform {
+
+std::unique_ptr<Implementation> make_oracle() { return std::make_unique<oracle::Oracle>(); }
+
+}  // namespace conform

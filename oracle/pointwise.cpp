@@ -1,0 +1,104 @@
+#include "oracle/pointwise.h"
+
+#include <algorithm>
+
+namespace conform::oracle {
+namespace {
+
+Dims common_sizes(const std::vector<Tensor>& operands) {
+  Dims sizes;
+  for (const Tensor& operand : operands) sizes = broadcast_sizes(sizes, operand.sizes);
+  return sizes;
+}
+
+/// Operands of one shape that are all packed alike pass their layout on as it is.
+std::optional<Layout> shared_layout(const std::vector<Tensor>& operands) {
+  const Layout& first = operands.front();
+  const auto all = [&](const auto& holds) {
+    return std::all_of(operands.begin(), operands.end(), holds);
+  };
+  if (!all([&](const Tensor& each) { return each.sizes == first.sizes; })) return std::nullopt;
+  for (const MemoryFormat format : {MemoryFormat::Contiguous, MemoryFormat::ChannelsLast}) {
+    if (all([&](const Tensor& each) { return each.is_contiguous(format); })) {
+      return Layout::packed(first.sizes, format);
+    }
+  }
+  const bool alike = all([&](const Tensor& each) { return each.strides == first.strides; });
+  return alike && first.is_dense() ? std::optional(first) : std::nullopt;
+}
+
+}  // namespace
+
+Device pointwise_device(const std::vector<Tensor>& operands) {
+  std::vector<OptionalTensor> placed;
+  for (const Tensor& operand : operands) {
+    if (operand.rank() > 0 || !operand.device.is_cpu()) placed.emplace_back(operand);
+  }
+  return common_device(placed);
+}
+
+Layout pointwise_layout(const std::vector<Tensor>& operands) {
+  if (const auto layout = shared_layout(operands)) return *layout;
+  const Dims sizes = common_sizes(operands);
+  std::vector<Dims> guides;
+  for (const Tensor& operand : operands) guides.push_back(operand.expanded(sizes).strides);
+  return Layout::packed_like(sizes, guides);
+}
+
+Pointwise::Pointwise(Destination into, std::vector<Tensor> operands, Typing typing, Casts casts)
+    : operands_(std::move(operands)), dtype_(result_dtype(operands_)) {
+  if (typing == Typing::Inexact && !is_inexact(dtype_)) dtype_ = DType::Float32;
+  result_dtype_ = typing == Typing::Predicate ? DType::Bool : dtype_;
+  // The converted copies, not the originals, are what the result's layout follows.
+  for (Tensor& operand : operands_) {
+    operand = casts == Casts::Rounded ? operand.rounded_to(dtype_) : operand.to(dtype_);
+  }
+  result_ = destination(into, typing);
+}
+
+Tensor Pointwise::destination(Destination into, Typing typing) const {
+  const Layout layout = pointwise_layout(operands_);
+  const Device device = pointwise_device(operands_);
+  if (into.tensor == nullptr) return Tensor::empty(layout, result_dtype_, device);
+
+  Tensor& out = *into.tensor;
+  require(!out.is_expanded(), "elements of the written tensor overlap");
+  require(typing == Typing::Unchanged ? out.dtype == dtype_ : can_cast(result_dtype_, out.dtype),
+          "the result cannot be cast to the written tensor's dtype");
+  std::vector<Tensor> all = operands_;
+  all.push_back(out.view({{1}, {1}}, 0));  // a written tensor never yields, even if it is 0-d
+  pointwise_device(all);
+  if (out.sizes != layout.sizes) {
+    require(!into.is_read, "a tensor that is also an operand cannot be resized");
+    out.resize(layout);
+  }
+  return out;
+}
+
+bool Pointwise::has_values() const {
+  return std::all_of(operands_.begin(), operands_.end(),
+                     [](const Tensor& operand) { return operand.has_values(); });
+}
+
+template <typename T>
+std::vector<std::vector<T>> Pointwise::columns() const {
+  std::vector<std::vector<T>> columns;
+  for (const Tensor& operand : operands_) {
+    columns.push_back(operand.expanded(result_.sizes).values<T>());
+  }
+  return columns;
+}
+
+template std::vector<std::vector<Int>> Pointwise::columns() const;
+template std::vector<std::vector<Real>> Pointwise::columns() const;
+template std::vector<std::vector<Complex>> Pointwise::columns() const;
+
+Tensor Pointwise::finish(const std::optional<Numbers>& numbers) const {
+  // A result is rounded to its own dtype first, even on its way to a wider one.
+  const Tensor computed = Tensor::empty(result_.sizes, result_dtype_, result_.device);
+  if (numbers) computed.write(*numbers);
+  result_.copy_from(computed);
+  return result_;
+}
+
+}  // namespace conform::oracle
