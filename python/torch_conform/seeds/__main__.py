@@ -12,13 +12,14 @@ import torch
 
 from torch_conform.seeds.admission import is_accepted
 from torch_conform.seeds.cases import Case, to_line
-from torch_conform.seeds.growth import Corpus, collect
+from torch_conform.seeds.growth import Corpus, collect, distinct
 from torch_conform.seeds.guesses import guessed_calls
 from torch_conform.seeds.isolation import isolated_map
 from torch_conform.seeds.operators import CORPUS, callable_overloads
 from torch_conform.seeds.programs import programs
 from torch_conform.seeds.recorder import record
 from torch_conform.seeds.relatives import relatives_of
+from torch_conform.seeds.resizing import resized_calls
 from torch_conform.seeds.samples import sample_sources
 from torch_conform.seeds.traces import inner_calls
 
@@ -29,7 +30,9 @@ def build() -> list[Case]:
         relatives_of(overload)  # Cached here once, and not in every child.
     gc.freeze()
     corpus = Corpus()
-    recorded = [*collect(record, table), *collect(lambda source: source(), sources)]
+    samples = collect(lambda source: source(), sources)
+    resized = collect(resized_calls, [sample.case for sample in samples])
+    recorded = distinct([*collect(record, table), *samples, *resized])
     # A front such as `pad` leads to more kernels than it may have seeds, so all its calls count.
     corpus.grow([*recorded, *collect(inner_calls, [candidate.case for candidate in recorded])])
     corpus.grow(collect(guessed_calls, sorted(callable_overloads() - corpus.reached())))

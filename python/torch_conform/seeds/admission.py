@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
 import torch
 from torch.utils._pytree import tree_leaves
 
-from torch_conform.seeds.cases import Case, to_line
+from torch_conform.seeds.cases import Case, copy_of
 from torch_conform.seeds.operators import outs_of
 from torch_conform.seeds.rebuild import arguments_of
-from torch_conform.seeds.selection import MAX_ELEMENTS, tensors_in, tensors_of
+from torch_conform.seeds.selection import MAX_ELEMENTS, is_inexact, tensors_in, tensors_of
 from torch_conform.worker.catalog import find_operator
 
 MAX_RESULT_ELEMENTS = 16 * MAX_ELEMENTS
@@ -45,18 +44,14 @@ def admit(case: Case) -> Case | None:
     return seed
 
 
-def _is_inexact(tensor: dict[str, Any]) -> bool:
-    return "float" in tensor["dtype"] or "complex" in tensor["dtype"]
-
-
 def _forms(case: Case) -> Iterator[Case]:
     """The plainest first: contiguous, and with default data in floating-point tensors."""
     tried = []
     for dropped in (("strides", "offset", "values"), ("strides", "offset"), ("values",), ()):
-        form = json.loads(to_line(case))
+        form = copy_of(case)
         for tensor in tensors_of(form):
             for key in dropped:
-                if key != "values" or _is_inexact(tensor):
+                if key != "values" or is_inexact(tensor):
                     tensor.pop(key, None)
         for tensor in tensors_in([form["args"][name] for name in outs_of(form["op"])]):
             tensor.pop("values", None)
@@ -67,22 +62,21 @@ def _forms(case: Case) -> Iterator[Case]:
 
 def _drop_needless_values(seed: Case) -> None:
     for tensor in tensors_of(seed):
-        if _is_inexact(tensor) and "values" in tensor:
+        if is_inexact(tensor) and "values" in tensor:
             values = tensor.pop("values")
             if not is_accepted(seed):
                 tensor["values"] = values
 
 
 def _fit_outs(seed: Case) -> bool:
-    """Gives out= tensors the sizes that the operator resizes them to."""
+    """Gives out= tensors the sizes that the operator resizes them to; large ones start empty."""
     outs = outs_of(seed["op"])
     arguments, _ = run(seed)
     specs = tensors_in([seed["args"][name] for name in outs])
     resized = False
     for spec, tensor in zip(specs, tree_leaves([arguments[name] for name in outs]), strict=True):
-        if tensor.numel() > MAX_ELEMENTS:
-            return False
-        if spec["sizes"] != list(tensor.shape):
-            spec["sizes"], resized = list(tensor.shape), True
+        sizes = list(tensor.shape) if tensor.numel() <= MAX_ELEMENTS else [0]
+        if spec["sizes"] != sizes:
+            spec["sizes"], resized = sizes, True
             spec.pop("strides", None)
     return not resized or is_accepted(seed)

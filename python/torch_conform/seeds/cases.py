@@ -14,7 +14,8 @@ Case = dict[str, Any]
 
 TENSOR_DTYPES = frozenset(
     "bool uint8 int8 int16 int32 int64 uint16 uint32 uint64 float16 bfloat16 float32 float64 "
-    "complex32 complex64 complex128 float8_e4m3fn float8_e5m2 float8_e4m3fnuz float8_e5m2fnuz".split()
+    "complex32 complex64 complex128 "
+    "float8_e4m3fn float8_e5m2 float8_e4m3fnuz float8_e5m2fnuz".split()
 )
 QUANTIZED_DTYPES = frozenset({"qint8", "quint8", "qint32"})
 
@@ -54,6 +55,12 @@ def case_of(operator: OpOverload, arguments: Mapping[str, Any], max_values: int)
 
 def to_line(case: Case) -> str:
     return json.dumps(case, separators=(",", ":"), allow_nan=False)
+
+
+def copy_of(case: Case) -> Case:
+    """A deep copy, in a fraction of the time that `copy.deepcopy` takes."""
+    copied: Case = json.loads(to_line(case))
+    return copied
 
 
 def _is_default(parameter: torch.Argument, encoded: Any) -> bool:

@@ -29,18 +29,19 @@ logger = logging.getLogger(__name__)
 
 
 def collect(source: Callable[[Item], list[Candidate]], items: Sequence[Item]) -> list[Candidate]:
-    """The candidates that `source` gives for the items, one for each overload and structure."""
+    """The candidates that `source` gives for the items, each run in a child."""
 
     def work(item: Item) -> list[Candidate]:
         # This fills uninitialised memory, which would otherwise end up in the corpus.
         torch._C._set_deterministic_algorithms(True, warn_only=True)
         torch.default_generator.manual_seed(0)
-        return _distinct(source(item))
+        return distinct(source(item))
 
-    return _distinct(found for batch in isolated_map(work, items) for found in batch or ())
+    return distinct(found for batch in isolated_map(work, items) for found in batch or ())
 
 
-def _distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
+def distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """The best candidate of each overload and structure."""
     best: dict[object, Candidate] = {}
     for candidate in candidates:
         key = (candidate.case["op"], candidate.traits)

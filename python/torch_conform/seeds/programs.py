@@ -23,6 +23,7 @@ def programs() -> list[Program]:
     torch.default_generator.manual_seed(0)
     tables = (
         _convolutions,
+        _convolution_backends,
         _resampling,
         _norms,
         _losses,
@@ -50,6 +51,16 @@ def _ones(dtype: torch.dtype, *sizes: int) -> torch.Tensor:
 
 
 def _convolutions() -> Programs:
+    """The samples have these, but mostly with equal sizes or a batch of one."""
+    for dims, groups, transposed in itertools.product((1, 2, 3), (1, 2), (False, True)):
+        x, kernel = rand(2, 4, *(7, 5, 3)[:dims]), (3, 2, 1)[:dims]
+        channels = (4, 6 // groups) if transposed else (6, 4 // groups)
+        window = ([groups] * dims, [1] * dims, [1] * dims, transposed, [0] * dims, groups)
+        bias = rand(6) if groups == 1 else None
+        yield from calls("convolution", x, rand(*channels, *kernel), bias, *window)
+
+
+def _convolution_backends() -> Programs:
     for bias, step in ((rand(4), 1), (None, 2)):
         for dims, image, kernel in ((2, (5, 6), [3, 2]), (3, (4, 5, 6), [2, 3, 2])):
             x, weight, steps, pads = (
@@ -84,9 +95,9 @@ def _resampling() -> Programs:
         yield from calls(
             "_grid_sampler_2d_cpu_fallback", image, rand(2, 6, 7, 2), mode, mode, mode == 1
         )
-    for mode, batch in itertools.product(range(4), (slice(None), 0)):
-        yield from calls("_pad_enum", image[batch], [1, 2, 0, 3], mode)
-        yield from calls("_pad_enum", volume[batch], [1, 2, 0, 3, 2, 1], mode)
+    for mode in range(4):
+        for x, dims in ((image, 2), (image[0], 2), (volume, 3), (volume[0], 3)):
+            yield from calls("_pad_enum", x, [1, 2, 0, 3, 2, 1][: 2 * dims], mode)
 
 
 def _norms() -> Programs:
@@ -151,7 +162,10 @@ def _attention() -> Programs:
         layer = (*projections, flag, flag, 1e-5, *feed_forward, mask, kind)
         yield from calls("_transformer_encoder_layer_fwd", x, *layer)
     yield from calls("_transform_bias_rescale_qkv", rand(2, 3, 12), rand(12), 2)
-    yield from calls("_fused_sdp_choice", rand(2, 3, 4, 6), *rand(2, 2, 3, 5, 6))
+    heads = (rand(2, 3, 4, 6), *rand(2, 2, 3, 5, 6))
+    fronts = "scaled_dot_product_attention _scaled_dot_product_attention_math _fused_sdp_choice"
+    for options in ({}, {"is_causal": True, "scale": 0.5}, {"attn_mask": rand(4, 5)}):
+        yield from calls(f"{fronts} _scaled_dot_product_flash_attention_for_cpu", *heads, **options)
 
 
 def _products() -> Programs:

@@ -21,7 +21,7 @@ from torch_conform.seeds.operators import (
 )
 from torch_conform.seeds.rebuild import arguments_of
 from torch_conform.seeds.recorder import candidates_from
-from torch_conform.seeds.selection import Candidate
+from torch_conform.seeds.selection import MAX_ELEMENTS, Candidate
 from torch_conform.worker.catalog import find_operator
 
 AFFIXES = re.compile(
@@ -79,11 +79,16 @@ def related_calls(seed: Case, wanted: Container[str]) -> list[Candidate]:
             known = {**_by_position(source, target, known), **known}
         else:
             known = {**_for_backward(source, known, results), **known}
-        known.update(zip(outs_of(target), results, strict=False))
+        known.update(zip(outs_of(target), map(_as_out, results), strict=False))
         arguments = _bind(target, known)
         if arguments is not None:
             candidates += candidates_from(find_operator(target), arguments)
     return candidates
+
+
+def _as_out(result: Any) -> Any:
+    is_large = isinstance(result, torch.Tensor) and result.numel() > MAX_ELEMENTS
+    return result.new_empty(0) if is_large else result
 
 
 def _inputs(overload: str) -> list[tuple[str, bool]]:

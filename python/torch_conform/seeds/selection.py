@@ -7,7 +7,10 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from torch.utils._pytree import tree_leaves
+
 from torch_conform.seeds.cases import Case
+from torch_conform.seeds.operators import parameters_of
 
 MAX_ELEMENTS = 4096
 SMALL_ELEMENTS = 100
@@ -44,6 +47,10 @@ def tensors_in(value: Any) -> Iterator[dict[str, Any]]:
 
 def tensors_of(case: Case) -> list[dict[str, Any]]:
     return list(tensors_in(list(case["args"].values())))
+
+
+def is_inexact(tensor: dict[str, Any]) -> bool:
+    return "float" in tensor["dtype"] or "complex" in tensor["dtype"]
 
 
 def pick(
@@ -84,17 +91,29 @@ def _trait(name: str, value: Any) -> str:
 def _penalty(case: Case) -> float:
     tensors = tensors_of(case)
     if not tensors:
-        return 0.0
+        return _factory_penalty(case)
+    parameters = parameters_of(case["op"])
+    numbers_for_tensors = sum(
+        parameters[name].kind == "Tensor" and isinstance(value, int | float)
+        for name, value in case["args"].items()
+    )
     counts = [math.prod(tensor["sizes"]) for tensor in tensors]
     rank = max(len(tensor["sizes"]) for tensor in tensors)
     # The mutator changes equal sizes together and leaves ones alone, so both hide dimensions.
     hidden = sum(len(tensor["sizes"]) - len(set(tensor["sizes"]) - {1}) for tensor in tensors)
-    return (
+    return float(
         (POOR if counts[0] == 0 else 0.5 * (0 in counts))
         + math.log2(max(*counts, SMALL_ELEMENTS) / SMALL_ELEMENTS)
         + 0.5 * hidden / len(tensors)
         + max(0, 2 - rank)
         + 1.5 * (tensors[0]["dtype"] != "float32")
+        + 2 * numbers_for_tensors
         + 0.1 * len(tensors)
         + 0.001 * max(counts)
     )
+
+
+def _factory_penalty(case: Case) -> float:
+    """Without tensors, the integers are mostly sizes."""
+    integers = [leaf for leaf in tree_leaves(case["args"]) if type(leaf) is int]
+    return sum(2 * (integer == 0) + 0.5 * (not 2 <= integer <= 10) for integer in integers)

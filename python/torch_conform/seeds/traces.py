@@ -11,7 +11,7 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 from torch_conform.seeds.cases import Case
 from torch_conform.seeds.rebuild import arguments_of
 from torch_conform.seeds.recorder import record
-from torch_conform.seeds.selection import Candidate
+from torch_conform.seeds.selection import Candidate, is_inexact, tensors_in
 from torch_conform.worker.catalog import find_operator
 
 CPU = torch._C.DispatchKeySet(torch._C.DispatchKey.CPU)
@@ -20,7 +20,16 @@ CPU = torch._C.DispatchKeySet(torch._C.DispatchKey.CPU)
 def inner_calls(seed: Case) -> list[Candidate]:
     """One level of the decomposition. The next level comes when these are seeds in their turn."""
     arguments = arguments_of(seed)
-    return record(lambda: find_operator(seed["op"]).redispatch(CPU, **arguments))
+    calls = record(lambda: find_operator(seed["op"]).redispatch(CPU, **arguments))
+    return [call for call in calls if not _may_hold_garbage(call.case)]
+
+
+def _may_hold_garbage(case: Case) -> bool:
+    """Kernels view and fill their results before those hold anything, and seeds keep integers."""
+    name, first = next(iter(case["args"].items()), (None, None))
+    receiver = find_operator(case["op"])._schema.arguments[:1]
+    is_aliased = any(one.name == name and one.alias_info is not None for one in receiver)
+    return is_aliased and any(not is_inexact(tensor) for tensor in tensors_in(first))
 
 
 def gradient_calls(seed: Case) -> list[Candidate]:
