@@ -68,9 +68,8 @@ std::vector<std::pair<std::string, std::string>> remarks_on(const Finding& findi
   std::vector<std::pair<std::string, std::string>> remarks;
   if (!finding.garbage.empty()) remarks.emplace_back("garbage", finding.garbage);
   if (finding.evidence.moved) {
-    remarks.emplace_back("moved",
-                         "one side ran the call on the CPU, and its devices follow from those of "
-                         "the arguments; only devices were compared");
+    remarks.emplace_back(
+        "moved", "one side ran on the CPU, and its devices follow from the arguments' devices");
   }
   if (!finding.needs.empty()) remarks.emplace_back("needs", join(finding.needs, ", "));
   if (finding.known) remarks.emplace_back("known", triage_text(*finding.known));
