@@ -58,7 +58,7 @@ TensorMeta upsample_2d(Context& context, const TensorMeta& input,
               : *output_size;
   context.require(all_at_least(concatenate(part(input.sizes, 1, 4), plane), 1),
                   "only the batch may be empty");
-  if (!context.guard(input.is_empty())) require_kernel(input.dtype, {kFloats, DType::UInt8});
+  require_kernel_unless(context, input.is_empty(), input.dtype, {kFloats, DType::UInt8});
   return allocate_as(context, input, concatenate(part(input.sizes, 0, 2), plane),
                      suggested_format(context, input));
 }

@@ -59,6 +59,11 @@ void require_kernel(DType dtype, DTypeSet implemented) {
   throw Refusal(Status::Unimplemented, "there is no kernel for " + std::string(name(dtype)));
 }
 
+void require_kernel_unless(Context& context, Condition is_skipped, DType dtype,
+                           DTypeSet implemented) {
+  if (!implemented.has(dtype) && !context.guard(is_skipped)) require_kernel(dtype, implemented);
+}
+
 DType promote(DType a, DType b) {
   if (a > b) std::swap(a, b);
   if (a == DType::UInt8 && b == DType::Int8) return DType::Int16;

@@ -22,7 +22,6 @@ class DTypeSet {
 inline constexpr DTypeSet kSigned{DType::Int8, DType::Int16, DType::Int32, DType::Int64};
 inline constexpr DTypeSet kIntegers{DType::UInt8, kSigned};
 inline constexpr DTypeSet kIntegral{DType::Bool, kIntegers};
-inline constexpr DTypeSet kIndices{DType::Int32, DType::Int64};
 inline constexpr DTypeSet kHalves{DType::Float16, DType::BFloat16};
 inline constexpr DTypeSet kWideFloats{DType::Float32, DType::Float64};
 inline constexpr DTypeSet kFloats{kHalves, kWideFloats};
@@ -56,6 +55,9 @@ class Operands {
 
 /// Ends the call as Unimplemented unless the CPU has a kernel for the dtype.
 void require_kernel(DType dtype, DTypeSet implemented);
+/// For kernels that return before they look at the dtype if there is nothing to compute.
+void require_kernel_unless(Context& context, Condition is_skipped, DType dtype,
+                           DTypeSet implemented);
 
 /// The smallest dtype that holds both.
 DType promote(DType a, DType b);

@@ -1,0 +1,176 @@
+// Convolution, plain and transposed, and the folding of its columns back into an image.
+
+#include <algorithm>
+
+#include "metaops/kernels/families.h"
+#include "metaops/refusal.h"
+#include "metaops/rules/checks.h"
+#include "metaops/rules/layout.h"
+#include "metaops/rules/outputs.h"
+#include "metaops/rules/window.h"
+
+namespace conform::metaops {
+namespace {
+
+/// The arguments that the forward and the backward share, checked.
+class Convolution {
+ public:
+  Convolution(Context& context, const TensorMeta& input, const TensorMeta& weight,
+              const Sizes& stride, const Sizes& padding, const Sizes& dilation, bool transposed,
+              const Sizes& output_padding, Size groups)
+      : context_(context),
+        input_(input),
+        weight_(weight),
+        transposed_(transposed),
+        groups_(groups) {
+    require_rank(context, weight, 3, 5);
+    require_rank(context, input, weight.rank());
+    const std::int64_t dims = weight.rank() - 2;
+    windows_ =
+        windows_of(context, dims, part(weight.sizes, 2, weight.rank()), stride, padding, dilation);
+    output_padding_ = per_dimension(context, output_padding, dims);
+    context.require(all_at_least(output_padding_, 0), "the output padding is negative");
+    context.require(groups > 0, "the number of groups is not positive");
+    context.require(weight.size(0) >= groups && weight.size(0) % groups == 0,
+                    "the weight cannot be divided into the groups");
+    context.require(input.size(1) == (transposed ? weight.size(0) : weight.size(1) * groups),
+                    "the input has the wrong number of channels");
+    require_same_device(context, {input, weight});
+    is_skipped_ = context.guard(input.size(0) == 0 || input.size(1) == 0);
+    if (is_skipped_) return;
+    context.require(!input.is_empty(), "only the batch and the channels may be empty");
+    context.require(!weight.is_empty(), "the weight is empty");
+    require_alike(context, {input, weight});
+    require_kernel(input.dtype, has_integer_kernel() ? kReals : DTypeSet{kFloats, DType::Int64});
+  }
+
+  /// Without samples or channels, no kernel runs.
+  bool is_skipped() const { return is_skipped_; }
+  Size output_channels() const { return transposed_ ? weight_.size(1) * groups_ : weight_.size(0); }
+
+  Sizes output_sizes() const {
+    Sizes sizes{input_.size(0), context_.guard(input_.size(1) == 0) ? 0 : output_channels()};
+    for (std::size_t dim = 0; dim < windows_.size(); ++dim) sizes.push_back(output_size(dim));
+    return sizes;
+  }
+
+  /// A tensor in the layout that the kernels work in.
+  TensorMeta allocate_result(const Sizes& sizes) const {
+    if (is_skipped_ || !is_channels_last()) return allocate_as(context_, input_, sizes);
+    DimOrder order = dim_order(input_.rank(), MemoryFormat::Contiguous);
+    std::rotate(order.begin(), order.end() - 2, order.end() - 1);
+    return allocate(context_, sizes, dense_strides(sizes, order), input_.dtype, input_.device);
+  }
+
+ private:
+  Size output_size(std::size_t dim) const {
+    const Window& window = windows_[dim];
+    const Size size = input_.sizes[dim + 2];
+    const Size extra = output_padding_[dim];
+    const Size result =
+        transposed_ ? (size - 1) * window.stride + window.span() - 2 * window.padding + extra
+                    : window.positions(size);
+    if (transposed_ && is_skipped_) return result;
+    context_.require(!transposed_ || extra < max(window.stride, window.dilation),
+                     "the output padding must be below the stride or the dilation");
+    context_.require(result > 0, "the kernel does not fit the input");
+    return result;
+  }
+
+  Condition any_window(Size Window::* field) const {
+    Condition any = false;
+    for (const Window& window : windows_) any = any || window.*field != 1;
+    return any;
+  }
+
+  bool has_integer_kernel() const {
+    return !transposed_ && !context_.guard(any_window(&Window::dilation));
+  }
+
+  bool is_channels_last() const {
+    const auto suggests = [&](const TensorMeta& tensor) {
+      return suggested_format(context_, tensor) != MemoryFormat::Contiguous;
+    };
+    // A signal is made contiguous, and then taken as an image of one row.
+    if (input_.rank() == 3) {
+      return suggests(as_one_row(made_contiguous(context_, input_))) ||
+             suggests(as_one_row(weight_));
+    }
+    if (!suggests(input_) && !suggests(weight_)) return false;
+    if (input_.rank() == 4) return true;
+    if (input_.dtype == DType::Float32 || kHalves.has(input_.dtype)) {
+      decline("the layout depends on whether oneDNN takes the call, and so on the machine");
+    }
+    return false;
+  }
+
+  Context& context_;
+  const TensorMeta& input_;
+  const TensorMeta& weight_;
+  bool transposed_;
+  Size groups_;
+  std::vector<Window> windows_;
+  Sizes output_padding_;
+  bool is_skipped_;
+};
+
+TensorMeta convolution(Context& context, const TensorMeta& input, const TensorMeta& weight,
+                       const OptionalTensor& bias, const Sizes& stride, const Sizes& padding,
+                       const Sizes& dilation, bool transposed, const Sizes& output_padding,
+                       Size groups) {
+  const Convolution convolution(context, input, weight, stride, padding, dilation, transposed,
+                                output_padding, groups);
+  require_same_device(context, {input, bias});
+  if (bias) require_sizes(context, *bias, {convolution.output_channels()});
+  if (!convolution.is_skipped()) require_alike(context, {input, bias});
+  return convolution.allocate_result(convolution.output_sizes());
+}
+
+Outputs convolution_backward(Context& context, const TensorMeta& grad_output,
+                             const TensorMeta& input, const TensorMeta& weight,
+                             const std::optional<Sizes>& /*bias_sizes*/, const Sizes& stride,
+                             const Sizes& padding, const Sizes& dilation, bool transposed,
+                             const Sizes& output_padding, Size groups,
+                             const std::vector<bool>& output_mask) {
+  const Convolution convolution(context, input, weight, stride, padding, dilation, transposed,
+                                output_padding, groups);
+  require_alike(context, {input, grad_output});
+  require_sizes(context, grad_output, convolution.output_sizes());
+  if (!convolution.is_skipped()) require_kernel(input.dtype, kFloats);
+  const auto gradient = [&](const TensorMeta& of) {
+    return convolution.is_skipped() ? allocate_like(context, of)
+                                    : convolution.allocate_result(of.sizes);
+  };
+  return masked(context, output_mask,
+                {gradient(input), gradient(weight),
+                 allocate_as(context, weight, {convolution.output_channels()})});
+}
+
+TensorMeta col2im(Context& context, const TensorMeta& self, const Sizes& output_size,
+                  const Sizes& kernel, const Sizes& dilation, const Sizes& padding,
+                  const Sizes& stride) {
+  for (const Sizes* list : {&output_size, &kernel, &dilation, &padding, &stride}) {
+    context.require(list->size() == 2, "each list needs two values");
+  }
+  context.require(all_at_least(kernel, 1), "the kernel is empty");
+  const std::vector<Window> windows = windows_of(context, 2, kernel, stride, padding, dilation);
+  const Size columns = image_sizes(context, self, 1)[0];
+  const Sizes blocks{windows[0].positions(output_size[0]), windows[1].positions(output_size[1])};
+  context.require(all_at_least(blocks, 1) && product(blocks) == columns,
+                  "there must be a column for each position of the window");
+  context.require(self.size(-2) % product(kernel) == 0, "a column must hold whole kernels");
+  context.require(all_at_least(output_size, 1), "the image is empty");
+  require_kernel(self.dtype, {kInexact, DType::Bool});
+  const Sizes image{self.size(-2) / product(kernel), output_size[0], output_size[1]};
+  return allocate_as(context, self, concatenate(part(self.sizes, 0, self.rank() - 2), image));
+}
+
+}  // namespace
+
+void add_convolution(KernelTable& table) {
+  table.set("convolution", convolution);
+  table.set("convolution_backward", convolution_backward);
+  table.set("col2im", col2im);
+}
+
+}  // namespace conform::metaops
