@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 
 import torch
+from torch._decomp import decomposition_table
 from torch._ops import OpOverload
 
 # TorchScript's own overloads: the dispatcher does not list them, yet graphs call them.
@@ -20,15 +21,18 @@ def find_operator(name: str) -> OpOverload:
     return operator
 
 
-def has_kernel(name: str, key: str) -> bool:
-    return name not in SCRIPT_OVERLOADS and torch._C._dispatch_has_kernel_for_dispatch_key(name, key)
+def is_composite(name: str) -> bool:
+    has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
+    return name in SCRIPT_OVERLOADS or has_kernel(name, "CompositeImplicitAutograd")
 
 
-def describe(name: str, schema: torch.FunctionSchema) -> str:
+def describe(name: str, schema: torch.FunctionSchema, decomposed: set[str]) -> str:
     base, _, overload = name.partition(".")
     tags = [tag.name for tag in torch._C._get_operation_overload(base, overload)[2]]
-    if name in SCRIPT_OVERLOADS or has_kernel(name, "CompositeImplicitAutograd"):
+    if is_composite(name):
         tags.append("composite")
+    if name in decomposed:
+        tags.append("decomposed")
     kept = sorted(set(tags) - {"pt2_compliant_tag"})
     return f"{schema}\t{' '.join(kept)}".replace("\n", " ").rstrip()
 
@@ -40,7 +44,8 @@ def listing() -> list[str]:
         f"{schema.name}.{schema.overload_name}".rstrip("."): schema
         for schema in torch._C._jit_get_all_schemas()
     }
-    return [describe(name, schemas[name]) for name in sorted(names & schemas.keys())]
+    decomposed = {operator.name() for operator in decomposition_table}
+    return [describe(name, schemas[name], decomposed) for name in sorted(names & schemas.keys())]
 
 
 if __name__ == "__main__":

@@ -1,0 +1,106 @@
+"""Turns the arguments of a request into Python objects."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import torch
+
+Spec = dict[str, Any]
+SEED_PERIOD = 31
+
+
+def widest(dtype: torch.dtype) -> torch.dtype:
+    """The dtype in which values cross the pipe."""
+    if dtype.is_complex:
+        return torch.complex128
+    return torch.float64 if dtype.is_floating_point else torch.int64
+
+
+@functools.lru_cache(maxsize=64)
+def seeded_pattern(dtype: torch.dtype, periods: int) -> torch.Tensor:
+    """The formula of `seeded_element` in core/tensor_spec.h."""
+    k = 1 + 12 * torch.arange(SEED_PERIOD) % SEED_PERIOD
+    fraction = k.double() / 32
+    if dtype.is_complex:
+        period = torch.complex(fraction, 1 - fraction)
+    elif dtype.is_floating_point:
+        period = fraction
+    else:
+        period = k % 2 if dtype == torch.bool else 1 + k % 3
+    return period.repeat(periods).to(dtype)
+
+
+def storage_of(spec: Spec) -> torch.Tensor:
+    """The tensor's whole storage as a flat CPU tensor. It may be shared: do not write to it."""
+    dtype, length = getattr(torch, spec["dtype"]), spec["length"]
+    if length == 0:
+        return torch.empty(0, dtype=dtype)
+    if "seed" in spec:
+        start = spec["seed"] % SEED_PERIOD
+        periods = 1 << ((start + length) // SEED_PERIOD).bit_length()
+        return seeded_pattern(dtype, periods)[start : start + length]
+    cells = torch.frombuffer(bytearray.fromhex(spec["storage"]), dtype=widest(dtype)).to(dtype)
+    return cells.expand(length).contiguous()
+
+
+def lay_out(storage: torch.Tensor, spec: Spec) -> torch.Tensor:
+    return storage.as_strided(spec["sizes"], spec["strides"], spec["offset"]).detach()
+
+
+def without_data(spec: Spec, device: str) -> torch.Tensor:
+    dtype = getattr(torch, spec["dtype"])
+    return lay_out(torch.empty(spec["length"], dtype=dtype, device=device), spec)
+
+
+class Arguments:
+    """The `args` and `kwargs` of a call, and its tensors by name."""
+
+    def __init__(
+        self,
+        request: Spec,
+        make_tensor: Callable[[Spec], torch.Tensor],
+        make_symint: Callable[[Spec], object] = lambda spec: spec["symint"],
+        device: str | None = None,
+    ) -> None:
+        self.tensors: dict[str, torch.Tensor] = {}
+        self.specs: dict[str, Spec] = {}
+        self._make_tensor = make_tensor
+        self._make_symint = make_symint
+        self._device = device
+        self.args = [self._decode(value) for value in request["args"]]
+        self.kwargs = {name: self._decode(value) for name, value in request["kwargs"].items()}
+
+    def _decode(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self._decode(item) for item in value]
+        if not isinstance(value, dict):
+            return value
+        if "sizes" in value:
+            self.specs[value["name"]] = value
+            self.tensors[value["name"]] = self._make_tensor(value)
+            return self.tensors[value["name"]]
+        if "same_as" in value:
+            return self.tensors[value["same_as"]]
+        if "symint" in value:
+            return self._make_symint(value)
+        if "device" in value:
+            return torch.device(self._device or value["device"])
+        if "constant" in value:
+            return getattr(torch, value["constant"])
+        if "complex" in value:
+            return complex(*map(self._decode, value["complex"]))
+        return float(value["float"])
+
+
+def integers_of(value: Any) -> Iterator[int]:
+    """Each size, stride, offset and SymInt of encoded arguments, in the order of decoding."""
+    if isinstance(value, list):
+        for item in value:
+            yield from integers_of(item)
+    elif isinstance(value, dict) and "sizes" in value:
+        yield from (*value["sizes"], *value["strides"], value["offset"])
+    elif isinstance(value, dict) and "symint" in value:
+        yield value["symint"]

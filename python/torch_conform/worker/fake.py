@@ -1,0 +1,83 @@
+"""torch-fake: FakeTensorMode on static sizes."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+import sympy
+import torch
+from torch._ops import OpOverload
+from torch._subclasses.fake_tensor import FakeTensor, FakeTensorMode
+from torch.fx.experimental.symbolic_shapes import ShapeEnv
+
+from .arguments import Arguments, Spec, without_data
+from .errors import failure
+from .results import Describer, encode_number
+
+LARGEST_SIZE = (1 << 63) - 1
+SYMBOLIC = (torch.SymInt, torch.SymFloat, torch.SymBool)
+# Stands for a size that depends on data. Any number above 1 keeps the order of strides visible.
+STAND_IN = sympy.Integer(5)
+
+
+def new_mode() -> FakeTensorMode:
+    # The fallback runs the real kernel and so agrees with it, and the cache hides differences.
+    # The shape environment lets operators such as nonzero return sizes that depend on data.
+    mode = FakeTensorMode(allow_fallback_kernels=False, shape_env=ShapeEnv())
+    mode.cache_enabled = False
+    return mode
+
+
+@functools.cache
+def static_mode() -> FakeTensorMode:
+    return new_mode()
+
+
+def static_tensor(spec: Spec) -> FakeTensor:
+    return FakeTensor(static_mode(), without_data(spec, "meta"), torch.device(spec["device"]))
+
+
+class FakeDescriber(Describer):
+    """Gives symbols the values of `bindings`. Those that have none depend on data."""
+
+    def __init__(self, arguments: Arguments, bindings: dict[sympy.Symbol, sympy.Integer]) -> None:
+        super().__init__(arguments)
+        self.bindings = bindings
+
+    def substitute(self, value: Any) -> Any:
+        return sympy.sympify(value.node.expr.xreplace(self.bindings))
+
+    def integer(self, value: Any) -> int:
+        if not isinstance(value, SYMBOLIC):
+            return int(value)
+        expression = self.substitute(value)
+        return int(expression.xreplace(dict.fromkeys(expression.free_symbols, STAND_IN)))
+
+    def open_sizes(self, tensor: torch.Tensor) -> list[list[int]]:
+        ranges = []
+        for dim, size in enumerate(tensor.shape):
+            if isinstance(size, SYMBOLIC) and (expression := self.substitute(size)).free_symbols:
+                bound = size.node.shape_env.bound_sympy(expression)
+                ranges.append([dim, int(max(bound.lower, 0)), int(min(bound.upper, LARGEST_SIZE))])
+        return ranges
+
+    def number(self, value: Any) -> object:
+        if not isinstance(value, SYMBOLIC):
+            return encode_number(value)
+        expression = self.substitute(value)
+        return None if expression.free_symbols else encode_number(value.node.pytype(expression))
+
+
+def run_fake(operator: OpOverload, request: Spec) -> Spec:
+    # Making a mode costs as much as a call, so one serves until a call leaves symbols in it.
+    environment = static_mode().shape_env
+    if environment and environment.var_to_range:
+        static_mode.cache_clear()
+    arguments = Arguments(request, static_tensor)
+    try:
+        with static_mode():
+            returned = operator(*arguments.args, **arguments.kwargs)
+    except Exception as error:
+        return failure(error)
+    return FakeDescriber(arguments, {}).describe(returned)

@@ -1,0 +1,112 @@
+"""Describes what a call returned, and what it did to its arguments."""
+
+from __future__ import annotations
+
+import array
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+
+from .arguments import Arguments, Spec, widest
+
+MOST_VALUES = 1 << 22
+
+
+def flatten(value: Any) -> Iterator[Any]:
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from flatten(item)
+    else:
+        yield value
+
+
+def storage_identity(tensor: torch.Tensor) -> int | None:
+    return tensor.untyped_storage()._cdata if is_strided(tensor) else None
+
+
+def is_strided(tensor: torch.Tensor) -> bool:
+    return tensor.layout == torch.strided and not tensor.is_nested
+
+
+def encode_values(tensor: torch.Tensor) -> str:
+    wide = tensor.detach().resolve_conj().resolve_neg().to("cpu", widest(tensor.dtype))
+    flat = (torch.view_as_real(wide) if wide.is_complex() else wide).reshape(-1)
+    return array.array("d" if flat.is_floating_point() else "q", flat.tolist()).tobytes().hex()
+
+
+def encode_number(number: bool | int | float | complex) -> object:
+    if isinstance(number, complex):
+        return {"complex": [encode_number(number.real), encode_number(number.imag)]}
+    if isinstance(number, float):
+        return number if math.isfinite(number) else {"float": repr(number)}
+    return number - (1 << 64) if number >= 1 << 63 else number
+
+
+class Describer:
+    """For tensors and numbers that are concrete. Fake modes override what is not."""
+
+    def __init__(self, arguments: Arguments, wants_values: bool = False) -> None:
+        self.arguments = arguments
+        self.wants_values = wants_values
+
+    def integer(self, value: Any) -> int:
+        return int(value)
+
+    def open_sizes(self, tensor: torch.Tensor) -> list[list[int]]:
+        return []
+
+    def number(self, value: Any) -> object:
+        return encode_number(value)
+
+    def describe(self, returned: Any) -> Spec:
+        # Reversed, so that the first of the arguments that share a storage names it.
+        inputs = reversed(self.arguments.tensors.items())
+        owners = {storage_identity(tensor): name for name, tensor in inputs}
+        leaves = list(flatten(returned))
+        results = [self._result(leaf, f"result {i}", owners) for i, leaf in enumerate(leaves)]
+        after = {
+            name: self._tensor(tensor, name, owners)
+            for name, tensor in self.arguments.tensors.items()
+            if not any(tensor is leaf for leaf in leaves) and self._may_have_changed(name)
+        }
+        return {"status": "returned", "results": results, "after": after}
+
+    def _may_have_changed(self, name: str) -> bool:
+        spec, tensor = self.arguments.specs[name], self.arguments.tensors[name]
+        return bool(
+            spec["written"]
+            or [self.integer(size) for size in tensor.shape] != spec["sizes"]
+            or [self.integer(stride) for stride in tensor.stride()] != spec["strides"]
+        )
+
+    def _result(self, value: Any, name: str, owners: dict[int | None, str]) -> object:
+        if value is None:
+            return None
+        if isinstance(value, torch.Tensor):
+            return self._tensor(value, name, owners)
+        if isinstance(value, int | float | complex | torch.SymInt | torch.SymFloat | torch.SymBool):
+            return {"number": self.number(value)}
+        printable = isinstance(value, str | torch.dtype | torch.device | torch.layout)
+        return str(value) if printable else type(value).__name__
+
+    def _tensor(self, tensor: torch.Tensor, name: str, owners: dict[int | None, str]) -> Spec:
+        described: Spec = {
+            "dtype": str(tensor.dtype),
+            "device": str(tensor.device),
+            "sizes": [] if tensor.is_nested else [self.integer(size) for size in tensor.shape],
+        }
+        if not is_strided(tensor):
+            layout = "nested" if tensor.is_nested else str(tensor.layout).removeprefix("torch.")
+            return described | {"layout": layout}
+        described["strides"] = [self.integer(stride) for stride in tensor.stride()]
+        described["offset"] = self.integer(tensor.storage_offset())
+        described["open"] = self.open_sizes(tensor)
+        identity = storage_identity(tensor)
+        described["shares"] = owners.get(identity, "")
+        owners.setdefault(identity, name)
+        has_values = self.wants_values and not (tensor.is_meta or tensor.is_quantized)
+        if has_values and tensor.numel() <= MOST_VALUES:
+            described["values"] = encode_values(tensor)
+        return described

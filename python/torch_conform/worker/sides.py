@@ -1,0 +1,47 @@
+"""Hands each request to the implementation that it names."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import torch
+from torch._ops import OpOverload
+
+from .arguments import Spec
+from .catalog import find_operator
+from .eager import run_cpu, run_cuda, run_decomposition, run_meta
+from .errors import declined, failure
+from .fake import run_fake
+from .symbolic import run_symbolic
+
+SIDES: dict[str, Callable[[OpOverload, Spec], Spec]] = {
+    "torch-cpu": run_cpu,
+    "torch-cuda": run_cuda,
+    "torch-meta": run_meta,
+    "torch-fake": run_fake,
+    "torch-symbolic": run_symbolic,
+    "torch-decomp": run_decomposition,
+}
+
+
+def unavailable() -> dict[str, str]:
+    """The implementations that cannot run in this interpreter, each with the reason."""
+    return {} if torch.cuda.is_available() else {"torch-cuda": "this PyTorch sees no CUDA device"}
+
+
+def answer(request: Spec) -> Spec:
+    try:
+        return SIDES[request["side"]](find_operator(request["op"]), request)
+    except Exception as error:
+        # Each side catches what the operator raises, so this is no verdict on the call.
+        return declined(f"cannot set up or read this call: {failure(error)['message']}")
+
+
+def warm_up() -> None:
+    """Pays once, before the fork, for all that PyTorch imports and compiles on first use."""
+    tensor = {"dtype": "float32", "sizes": [2, 3], "strides": [3, 1], "offset": 0, "length": 6}
+    tensor |= {"device": "cpu", "seed": 0, "written": False}
+    call: Spec = {"args": [tensor | {"name": "a"}, tensor | {"name": "b"}], "kwargs": {}}
+    request = call | {"values": True, "python_dispatcher": True, "resized": [call]}
+    for side in ("torch-cpu", "torch-meta", "torch-fake", "torch-symbolic"):
+        SIDES[side](find_operator("aten::rsub.Tensor"), request)
