@@ -26,7 +26,7 @@ TensorMeta grid_sampler_2d(Context& context, const TensorMeta& input, const Tens
                            std::int64_t interpolation, std::int64_t padding) {
   const Sizes sizes = sampled_sizes(context, input, grid, interpolation, padding);
   require_alike(context, {input, grid});
-  require_kernel(input.dtype, kFloats);
+  require_kernel_unless(context, product(sizes) == 0, input.dtype, kFloats);
   return allocate_as(context, input, sizes);
 }
 
@@ -37,7 +37,7 @@ Outputs grid_sampler_2d_backward(Context& context, const TensorMeta& grad_output
   context.require(output_mask.size() == 2, "output_mask needs two flags");
   require_sizes(context, grad_output, sampled_sizes(context, input, grid, interpolation, padding));
   require_alike(context, {input, grid, grad_output});
-  require_kernel(input.dtype, kFloats);
+  require_kernel_unless(context, grad_output.is_empty(), input.dtype, kFloats);
   // The gradient of the grid is computed whatever the mask says.
   Outputs gradients{None{}, allocate_as(context, grid, grid.sizes)};
   if (output_mask[0]) gradients[0] = allocate_as(context, input, input.sizes);
@@ -58,7 +58,7 @@ TensorMeta upsample_2d(Context& context, const TensorMeta& input,
               : *output_size;
   context.require(all_at_least(concatenate(part(input.sizes, 1, 4), plane), 1),
                   "only the batch may be empty");
-  require_kernel_unless(context, input.is_empty(), input.dtype, {kFloats, DType::UInt8});
+  require_kernel(input.dtype, {kFloats, DType::UInt8});
   return allocate_as(context, input, concatenate(part(input.sizes, 0, 2), plane),
                      suggested_format(context, input));
 }

@@ -29,7 +29,7 @@ Kernel floating(DTypeSet implemented) {
 
 TensorMeta abs(Context& context, const TensorMeta& self) {
   if (!is_complex(self.dtype)) return unary(context, self, kReals);
-  return allocate(context, self.sizes, real_dtype(self.dtype), self.device);
+  return allocate_like(context, self, MemoryFormat::Preserve, {real_dtype(self.dtype)});
 }
 
 TensorMeta predicate(Context& context, const TensorMeta& self) {
@@ -72,8 +72,7 @@ Outputs dropout(Context& context, const TensorMeta& input, double p, std::option
   if (!train.value_or(true)) return {allocate_like(context, input), mask};
   context.require(p >= 0 && p <= 1, "the probability must lie between 0 and 1");
   context.require(is_inexact(input.dtype), "integers cannot be scaled in place");
-  const TensorMeta drawn = allocate(context, input.sizes, DType::Bool, input.device);
-  return {pointwise(context, {input, drawn}, input.dtype), drawn};
+  return {pointwise(context, {input, mask}, input.dtype), mask};
 }
 
 }  // namespace

@@ -97,7 +97,8 @@ DType real_dtype(DType dtype) {
 DType compute_dtype(DType dtype) { return kHalves.has(dtype) ? DType::Float32 : dtype; }
 
 DType complex_dtype(DType dtype) {
-  if (dtype == DType::Float16) decline("the result is complex32, which is not a standard dtype");
+  if (kHalves.has(dtype))
+    decline("the dtype is half-precision complex, which is not a standard one");
   return dtype == DType::Float64 ? DType::Complex128 : DType::Complex64;
 }
 
