@@ -9,9 +9,19 @@ namespace {
 
 Registry make_registry() {
   Registry registry;
+  register_activations(registry);
   register_arithmetic(registry);
+  register_comparisons(registry);
   register_constructors(registry);
   register_copies(registry);
+  register_division(registry);
+  register_elementary(registry);
+  register_logic(registry);
+  register_powers(registry);
+  register_queries(registry);
+  register_random(registry);
+  register_rearranging(registry);
+  register_reductions(registry);
   register_rounding(registry);
   register_views(registry);
   register_nn(registry);

@@ -23,4 +23,13 @@ Real abs(const Complex& a) {
   return evaluate([](double x, double y) { return std::hypot(x, y); }, a.re, a.im, 1);
 }
 
+Complex evaluate(const std::function<std::complex<double>(std::complex<double>)>& function,
+                 const Complex& a, double ulps) {
+  if (!a.is_finite()) return Complex::unknown();
+  const std::complex<double> value = function(a.value());
+  const Real modulus = Real(std::abs(value), 0, a.format()).with_roundings(2 * ulps);
+  if (!modulus.is_finite()) return Complex::unknown();
+  return {{value.real(), modulus.error, a.format()}, {value.imag(), modulus.error, a.format()}};
+}
+
 }  // namespace conform::oracle

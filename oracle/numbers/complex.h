@@ -40,4 +40,8 @@ inline Complex& operator*=(Complex& a, const Complex& b) { return a = a * b; }
 inline Complex conj(const Complex& a) { return {a.re, -a.im}; }
 Real abs(const Complex& a);
 
+/// A library function of an exact operand. Each part is good to `ulps` of the result's modulus.
+Complex evaluate(const std::function<std::complex<double>(std::complex<double>)>& function,
+                 const Complex& a, double ulps);
+
 }  // namespace conform::oracle

@@ -63,6 +63,29 @@ Tensor mul(Destination into, const Operand& self, const Operand& other) {
       .map<kAllDTypes>([](auto a, auto b) { return a * b; });
 }
 
+Tensor neg(const Tensor& self) {
+  return Pointwise({}, {self}).map < kIntegers | kInexact > ([](auto x) { return -x; });
+}
+
+Tensor absolute(const Tensor& self) {
+  const Tensor magnitudes =
+      Pointwise({}, {self}).map < kIntegers | kInexact > ([]<typename T>(T x) {
+                                                if constexpr (std::is_same_v<T, Int>) {
+                                                  return x.value < 0 ? -x : x;
+                                                } else {
+                                                  return abs(x);
+                                                }
+                                              });
+  return magnitudes.to(real_dtype(self.dtype));
+}
+
+/// The sign of NaN is 0.
+Tensor sign(const Tensor& self) {
+  return Pointwise({}, {self}).map<kOrdered>([](auto x) {
+    return Int((x.value > 0 ? 1 : 0) - (x.value < 0 ? 1 : 0));
+  });
+}
+
 }  // namespace
 
 void register_arithmetic(Registry& registry) {
@@ -75,6 +98,9 @@ void register_arithmetic(Registry& registry) {
   registry.add({"_add_relu.Tensor", "_add_relu_.Tensor", "_add_relu.out"}, add_relu<Tensor>);
   registry.add({"_add_relu.Scalar", "_add_relu_.Scalar", "_add_relu.Scalar_out"}, add_relu<Scalar>);
   registry.add({"mul.Tensor", "mul.Scalar"}, mul);
+  registry.add("neg.default", neg);
+  registry.add("abs.default", absolute);
+  registry.add("sign.default", sign);
 }
 
 }  // namespace conform::oracle

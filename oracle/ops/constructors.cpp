@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "oracle/ops/ops.h"
 #include "oracle/tensor/dtypes.h"
 
@@ -68,6 +70,66 @@ Tensor new_zeros(const Tensor& self, const Dims& size, const TensorOptions& opti
   return new_full(self, size, 0, options);
 }
 
+Tensor empty_strided(const Dims& size, const Dims& stride, const TensorOptions& options) {
+  return Tensor::empty(Layout{size, stride}, options.dtype.value_or(DType::Float32),
+                       options.device.value_or(Device{}));
+}
+
+Tensor scalar_tensor(const Scalar& value, const TensorOptions& options) {
+  return filled(allocate({}, {}, options), value);
+}
+
+Tensor fill(const Tensor& self, const Scalar& value) { return filled(self.empty_like(), value); }
+
+int64_t range_length(const Scalar& start, const Scalar& end, const Scalar& step, bool in_integers) {
+  const double span = end.to_double() - start.to_double();
+  require(step.to_double() < 0 || step.to_double() > 0, "the step is zero");
+  require(std::isfinite(span), "the range is not finite");
+  require(step.to_double() > 0 ? span >= 0 : span <= 0, "the step leads away from the end");
+  if (in_integers) {
+    const int64_t distance = checked_add(end.to_int(), checked_multiply(start.to_int(), -1));
+    return distance == 0 ? 0 : (distance - (step.to_int() > 0 ? 1 : -1)) / step.to_int() + 1;
+  }
+  const double length = std::ceil(span / step.to_double());
+  require(length < 0x1p63, "the range is too long");
+  return static_cast<int64_t>(length);
+}
+
+template <typename T>
+T range_element(const Scalar& start, const Scalar& step, int64_t index, DType dtype) {
+  if constexpr (std::is_same_v<T, Int>) {
+    return Int(start.to_int()) + Int(index) * Int(step.to_int());
+  } else {
+    // A vector's first element is rounded to the dtype, and the others are stepped from there.
+    constexpr int64_t kWidestVector = 32;
+    const Real stride = Real(step.to_double()).in(working_format(dtype));
+    const Real element = start.to_double() + static_cast<double>(index) * stride;
+    const double stepped = std::abs(stride.value) * std::min(index, kWidestVector);
+    const Real reach(std::abs(element.value) + 3 * stepped, 0, dtype);
+    return element.widened(reach.with_roundings(1).error);
+  }
+}
+
+Tensor arange(const Scalar& start, const Scalar& end, const Scalar& step,
+              const TensorOptions& options) {
+  const bool is_whole =
+      std::max({start.category(), end.category(), step.category()}) <= Category::Integer;
+  const DType dtype = options.dtype.value_or(is_whole ? DType::Int64 : DType::Float32);
+  require_kernel(dtype, kIntegers | kFloats);
+  require_fits(end, DType::Float64);
+  for (const Scalar& each : {start, step}) {
+    require_fits(each, is_integer(dtype) ? DType::Int64 : working_format(dtype));
+  }
+  const int64_t length = range_length(start, end, step, is_whole && dtype == DType::Int64);
+  Tensor range = allocate({}, {length}, options, dtype);
+  with_ordered_type(dtype, [&]<typename T>() {
+    std::vector<T> values;
+    for (int64_t i = 0; i < length; ++i) values.push_back(range_element<T>(start, step, i, dtype));
+    range.write(std::move(values));
+  });
+  return range;
+}
+
 }  // namespace
 
 void register_constructors(Registry& registry) {
@@ -80,6 +142,10 @@ void register_constructors(Registry& registry) {
   registry.add({"new_empty.default", "new_empty.out"}, new_empty);
   registry.add({"new_zeros.default", "new_zeros.out"}, new_zeros);
   registry.add({"new_full.default", "new_full.out"}, new_full);
+  registry.add("empty_strided.default", empty_strided);
+  registry.add("scalar_tensor.default", scalar_tensor);
+  registry.add("fill.Scalar", fill);
+  registry.add("arange.start_step", arange);
 }
 
 }  // namespace conform::oracle

@@ -1,5 +1,5 @@
 #include "oracle/ops/ops.h"
-#include "oracle/tensor/dtypes.h"
+#include "oracle/ops/views.h"
 
 namespace conform::oracle {
 namespace {
@@ -61,6 +61,39 @@ Tensor script_to(const Tensor& self, bool non_blocking, bool copy) {
   return to(self, {}, non_blocking, copy, {});
 }
 
+Tensor clone(const Tensor& self, OptionalFormat format) { return to_copy(self, {}, false, format); }
+
+/// A copy with the same strides and offset, gaps included, unless it could then not be written.
+Tensor clone_with_strides(const Tensor& self) {
+  if (self.is_expanded()) return clone(self, {});
+  const Tensor whole_storage = self.view({{self.storage->size()}, {1}}, 0);
+  return clone(whole_storage, {}).view(self, self.offset);
+}
+
+Tensor copy(const Tensor& self, const Tensor& source, bool /*non_blocking*/) {
+  Tensor result = clone_with_strides(self);
+  copy_across(result, source);
+  return result;
+}
+
+void replace_part(const Tensor& part, const Tensor& source) {
+  require(part.sizes == source.sizes, "the source has other sizes than the part that it replaces");
+  copy_across(part, source);
+}
+
+Tensor select_scatter(const Tensor& self, const Tensor& source, int64_t dim, int64_t index) {
+  Tensor result = clone_with_strides(self);
+  replace_part(select(result, dim, index), source);
+  return result;
+}
+
+Tensor slice_scatter(const Tensor& self, const Tensor& source, int64_t dim,
+                     std::optional<int64_t> start, std::optional<int64_t> end, int64_t step) {
+  Tensor result = clone_with_strides(self);
+  replace_part(slice(result, dim, start, end, step), source);
+  return result;
+}
+
 }  // namespace
 
 void register_copies(Registry& registry) {
@@ -72,6 +105,10 @@ void register_copies(Registry& registry) {
   registry.add("to.prim_Device", script_to_device);
   registry.add("to.prim_dtype", script_to_dtype);
   registry.add("to.prim_other", script_to);
+  registry.add("clone.default", clone);
+  registry.add("copy.default", copy);
+  registry.add("select_scatter.default", select_scatter);
+  registry.add("slice_scatter.default", slice_scatter);
 }
 
 }  // namespace conform::oracle

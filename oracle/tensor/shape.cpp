@@ -19,6 +19,11 @@ int64_t checked_multiply(int64_t a, int64_t b) {
   return product;
 }
 
+int64_t checked_numel(const Dims& sizes) {
+  if (has_dim(sizes, 0)) return 0;
+  return std::accumulate(sizes.begin(), sizes.end(), int64_t{1}, checked_multiply);
+}
+
 int64_t floor_divide(int64_t a, int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
 
 int64_t wrap_dim(int64_t dim, int64_t rank) {

@@ -11,6 +11,7 @@ using std::int64_t;
 /// Arithmetic on sizes that come from arguments: an overflow rejects the call.
 int64_t checked_add(int64_t a, int64_t b);
 int64_t checked_multiply(int64_t a, int64_t b);
+int64_t checked_numel(const Dims& sizes);
 /// Rounds toward minus infinity. The divisor is positive.
 int64_t floor_divide(int64_t a, int64_t b);
 
