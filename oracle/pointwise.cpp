@@ -1,5 +1,6 @@
 #include "oracle/pointwise.h"
 
+#include <Eigen/Core>
 #include <algorithm>
 
 namespace conform::oracle {
@@ -80,18 +81,30 @@ bool Pointwise::has_values() const {
                      [](const Tensor& operand) { return operand.has_values(); });
 }
 
-template <typename T>
-std::vector<std::vector<T>> Pointwise::columns() const {
-  std::vector<std::vector<T>> columns;
-  for (const Tensor& operand : operands_) {
-    columns.push_back(operand.expanded(result_.sizes).values<T>());
+template <typename Result, typename T>
+Numbers Pointwise::apply_to_columns(
+    const std::function<Result(std::span<const T>)>& formula) const {
+  Eigen::Array<T, Eigen::Dynamic, Eigen::Dynamic> table(operands_.size(), result_.numel());
+  for (Eigen::Index row = 0; row < table.rows() && table.cols() > 0; ++row) {
+    const std::vector<T> values = operands_[row].expanded(result_.sizes).values<T>();
+    table.row(row) = Eigen::Array<T, 1, Eigen::Dynamic>::Map(values.data(), table.cols());
   }
-  return columns;
+  std::vector<Result> numbers;
+  numbers.reserve(table.cols());
+  for (const auto& column : table.colwise()) {
+    numbers.push_back(formula({column.data(), operands_.size()}));
+  }
+  return numbers;
 }
 
-template std::vector<std::vector<Int>> Pointwise::columns() const;
-template std::vector<std::vector<Real>> Pointwise::columns() const;
-template std::vector<std::vector<Complex>> Pointwise::columns() const;
+template <typename Result, typename T>
+using Formula = const std::function<Result(std::span<const T>)>&;
+template Numbers Pointwise::apply_to_columns(Formula<Int, Int>) const;
+template Numbers Pointwise::apply_to_columns(Formula<Int, Real>) const;
+template Numbers Pointwise::apply_to_columns(Formula<Int, Complex>) const;
+template Numbers Pointwise::apply_to_columns(Formula<Real, Real>) const;
+template Numbers Pointwise::apply_to_columns(Formula<Real, Complex>) const;
+template Numbers Pointwise::apply_to_columns(Formula<Complex, Complex>) const;
 
 Tensor Pointwise::finish(const std::optional<Numbers>& numbers) const {
   // A result is rounded to its own dtype first, even on its way to a wider one.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -55,23 +57,20 @@ class Pointwise {
  private:
   template <typename T, typename Formula>
   Numbers apply(const Formula& formula) const {
-    const std::vector<std::vector<T>> in = columns<T>();
-    const auto element = [&](std::size_t i) {
+    return apply_to_columns(std::function([&](std::span<const T> in) {
       if constexpr (std::is_invocable_v<Formula, T>) {
-        return formula(in[0][i]);
+        return formula(in[0]);
       } else if constexpr (std::is_invocable_v<Formula, T, T>) {
-        return formula(in[0][i], in[1][i]);
+        return formula(in[0], in[1]);
       } else {
-        return formula(in[0][i], in[1][i], in[2][i]);
+        return formula(in[0], in[1], in[2]);
       }
-    };
-    std::vector<decltype(element(0))> numbers(in[0].size());
-    for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = element(i);
-    return numbers;
+    }));
   }
 
-  template <typename T>
-  std::vector<std::vector<T>> columns() const;
+  /// A column holds one element of each operand.
+  template <typename Result, typename T>
+  Numbers apply_to_columns(const std::function<Result(std::span<const T>)>& formula) const;
   bool has_values() const;
   Tensor destination(Destination into, Typing typing) const;
   Tensor finish(const std::optional<Numbers>& numbers) const;

@@ -75,5 +75,74 @@ TEST(Rounding, DecimalsAdmitBothSidesOnlyBesideAStep) {
   EXPECT_NEAR(bounds(rounded)[1], 0.1, 1e-6);
 }
 
+TEST(Devices, OnlyAZeroDimCpuOperandYields) {
+  TensorSpec on_gpu = tensor(Float32, {});
+  on_gpu.device = Device::cuda(1);
+  const TensorSpec scalar = tensor(Float32, {});
+  EXPECT_EQ(result("add.Tensor", {{"self", scalar}, {"other", on_gpu}}).device, Device::cuda(1));
+  EXPECT_TRUE(run("add_.Tensor", {{"self", scalar}, {"other", on_gpu}}).refused());
+  EXPECT_TRUE(run("add.Tensor", {{"self", floats({1})}, {"other", on_gpu}}).refused());
+}
+
+TEST(Out, IsResizedAsTheOperandsLieUnlessTheFormIsGenerated) {
+  const TensorSpec columns = strided({2, 3}, {1, 2});
+  const TensorSpec out = tensor(Float32, {0});
+  EXPECT_EQ(result("add.out", {{"self", columns}, {"other", columns}, {"out", out}}).strides,
+            (Dims{1, 2}));
+  EXPECT_EQ(result("add.Scalar_out", {{"self", columns}, {"other", 1}, {"out", out}}).strides,
+            (Dims{3, 1}));
+}
+
+TEST(Division, IntegersRoundAsTheModeSays) {
+  const auto divided = [](const std::string& op, NamedArguments arguments) {
+    arguments.insert(arguments.end(),
+                     {{"self", floats({7, -7, -128}, Int8)}, {"other", floats({2, 2, -1}, Int8)}});
+    return integers(result(op, arguments));
+  };
+  EXPECT_THAT(divided("div.Tensor_mode", {{"rounding_mode", "floor"}}), ElementsAre(3, -4, -128));
+  EXPECT_THAT(divided("div.Tensor_mode", {{"rounding_mode", "trunc"}}), ElementsAre(3, -3, -128));
+  EXPECT_THAT(divided("remainder.Tensor", {}), ElementsAre(1, 1, 0));
+  EXPECT_THAT(divided("fmod.Tensor", {}), ElementsAre(1, -1, 0));
+}
+
+TEST(Division, ADivisorThatWrapsToZeroIsRejected) {
+  EXPECT_TRUE(run("remainder.Scalar", {{"self", tensor(Int8, {1})}, {"other", 256}}).refused());
+}
+
+TEST(Comparisons, RoundTheScalarToTheTensorsDType) {
+  EXPECT_THAT(
+      integers(result("eq.Scalar", {{"self", floats({0.1, 0.2}, Float16)}, {"other", 0.1}})),
+      ElementsAre(1, 0));
+}
+
+TEST(Comparisons, ClampPassesNaNAndPrefersTheUpperLimit) {
+  EXPECT_THAT(reals(result("clamp.default", {{"self", floats({0, kNan})}, {"min", 2}, {"max", 1}})),
+              near({1, kNan}));
+}
+
+TEST(Logic, WherePicksAndPromotes) {
+  const TensorResult picked = result("where.self", {{"condition", floats({true, false}, Bool)},
+                                                    {"self", floats({1}, Int64)},
+                                                    {"other", floats({2.5})}});
+  EXPECT_EQ(picked.dtype, Float32);
+  EXPECT_THAT(reals(picked), ElementsAre(1, 2.5));
+}
+
+TEST(Powers, NegativeIntegerExponentsKeepOnlyUnits) {
+  EXPECT_THAT(integers(result("pow.Tensor_Tensor", {{"self", floats({2, -1, 3}, Int64)},
+                                                    {"exponent", floats({-1, -3, 4}, Int64)}})),
+              ElementsAre(0, -1, 81));
+}
+
+TEST(Functions, GiveKnownValues) {
+  const auto at_one = [](const std::string& op) {
+    return reals(result(op, {{"self", floats({1})}}));
+  };
+  EXPECT_THAT(at_one("gelu.default"), near({0.84134475}));
+  EXPECT_THAT(at_one("sigmoid.default"), near({0.73105858}));
+  EXPECT_THAT(at_one("atanh.default"), near({kInf}));
+  EXPECT_THAT(reals(result("sqrt.default", {{"self", floats({-4}, Complex64)}})), near({0, 2}));
+}
+
 }  // namespace
 }  // namespace conform::testing
