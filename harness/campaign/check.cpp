@@ -1,0 +1,107 @@
+#include "harness/campaign/check.h"
+
+#include <atomic>
+#include <future>
+#include <limits>
+
+#include "core/text.h"
+#include "harness/campaign/collector.h"
+#include "harness/campaign/tally.h"
+#include "harness/generate/generator.h"
+#include "harness/run/interrupt.h"
+
+namespace conform {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Deadline = std::optional<std::chrono::time_point<Clock, Seconds>>;
+
+DrawOptions draw_options(const Examiner& examiner, const CheckSettings& settings) {
+  const Capabilities& subject = examiner.subject();
+  const Capabilities& reference = examiner.reference();
+  const bool values = subject.holds_data && reference.holds_data;
+  const bool devices = subject.devices == Devices::Labels && reference.devices != Devices::Own;
+  return {.values = values,
+          .extreme_values = values && (subject.gives_bounds || reference.gives_bounds),
+          .all_dtypes = subject.all_dtypes && reference.all_dtypes,
+          .devices = devices,
+          .mixed_devices = devices && reference.devices == Devices::Labels && !subject.all_dtypes &&
+                           !reference.all_dtypes,
+          .huge_sizes = !subject.holds_data && !reference.holds_data,
+          .dtypes = settings.dtypes};
+}
+
+std::int64_t case_budget(const Examiner& examiner, const CheckSettings& settings) {
+  if (settings.cases) return *settings.cases;
+  if (settings.time) return std::numeric_limits<std::int64_t>::max();
+  return std::min(examiner.subject().usual_cases, examiner.reference().usual_cases);
+}
+
+TaskResult run_task(const Task& task, const CheckSettings& settings, const Catalog& catalog,
+                    Sides& sides, Deadline deadline) {
+  if (task.skipped) return skipped(task, *task.skipped);
+  if (const auto reason = inexpressible_argument(*task.schema)) return skipped(task, *reason);
+  Examiner examiner(sides[task.pair.subject], sides[task.pair.reference]);
+  Generator generator(task.schema, catalog, draw_options(examiner, settings),
+                      [&](const Call& call) { return examiner.ask_reference(call); });
+  generator.start_from(settings.corpus);
+  const auto choices = random_choices(stable_hash(join(
+      {std::to_string(settings.seed), task.schema->name, task.pair.subject, task.pair.reference},
+      " ")));
+  Collector collector(examiner, Collector::Keep::Smallest);
+  Tally tally(task);
+  examiner.restart();
+  for (std::int64_t left = case_budget(examiner, settings); left > 0; --left) {
+    if (is_interrupted() || tally.reason_to_stop() || (deadline && Clock::now() >= *deadline))
+      break;
+    const Drawn drawn = generator.next(*choices);
+    const Verdict verdict = examiner.examine(drawn.call);
+    generator.observe(drawn, verdict.reference, verdict.subject_refused);
+    tally.count(verdict);
+    for (const Evidence& evidence : verdict.evidence)
+      collector.add(evidence, drawn.origin > Origin::InStep);
+  }
+  TaskResult result{tally.summary()};
+  result.findings = collector.finish(result.summary);
+  return result;
+}
+
+}  // namespace
+
+TaskResult skipped(const Task& task, const std::string& reason) {
+  return {{task.schema->name, task.pair, Coverage::Skipped, reason}};
+}
+
+std::vector<TaskResult> check(const std::vector<Task>& tasks, const CheckSettings& settings,
+                              const Workbench& workbench, const OnResult& on_result) {
+  const auto start = Clock::now();
+  const int jobs = static_cast<int>(std::min<std::size_t>(settings.jobs, tasks.size()));
+  // Each task gets an even share of the time that is left, so what one does not use is passed on.
+  const auto deadline_of = [&](std::size_t index) -> Deadline {
+    if (!settings.time) return std::nullopt;
+    const auto waiting = std::count_if(tasks.begin() + index, tasks.end(),
+                                       [](const Task& task) { return !task.skipped; });
+    const std::int64_t rounds = std::max<std::int64_t>(1, (waiting + jobs - 1) / jobs);
+    return Clock::now() + (start + *settings.time - Clock::now()) / rounds;
+  };
+
+  std::vector<TaskResult> results(tasks.size());
+  std::atomic<std::size_t> next = 0;
+  std::mutex reporting;
+  const auto work = [&] {
+    Sides sides(workbench);
+    for (std::size_t index = next++; index < tasks.size(); index = next++) {
+      results[index] =
+          run_task(tasks[index], settings, workbench.catalog(), sides, deadline_of(index));
+      const std::lock_guard lock(reporting);
+      if (on_result) on_result(results[index]);
+    }
+  };
+  std::vector<std::future<void>> others;
+  for (int job = 1; job < jobs; ++job) others.push_back(std::async(std::launch::async, work));
+  work();
+  for (std::future<void>& job : others) job.get();
+  return results;
+}
+
+}  // namespace conform

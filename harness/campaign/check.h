@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "core/run_results.h"
+#include "harness/campaign/plan.h"
+
+namespace conform {
+
+using Seconds = std::chrono::duration<double>;
+
+struct CheckSettings {
+  std::uint64_t seed = 1;
+  std::optional<std::int64_t> cases;  ///< for each task
+  std::optional<Seconds> time;        ///< for all of them
+  int jobs = 1;
+  std::vector<DType> dtypes;
+  std::vector<Call> corpus;
+};
+
+struct TaskResult {
+  OpSummary summary;
+  std::vector<Finding> findings;
+};
+
+/// Called for each task as it ends, from one job at a time.
+using OnResult = std::function<void(const TaskResult&)>;
+
+/// Generates, compares and shrinks. The results are in the order of the tasks. Without a time
+/// budget they depend on the seed alone: each task has its own stream of choices and fresh
+/// processes.
+std::vector<TaskResult> check(const std::vector<Task>& tasks, const CheckSettings& settings,
+                              const Workbench& workbench, const OnResult& on_result = {});
+
+TaskResult skipped(const Task& task, const std::string& reason);
+
+}  // namespace conform

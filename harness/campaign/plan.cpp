@@ -1,0 +1,123 @@
+#include "harness/campaign/plan.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/error.h"
+#include "core/files.h"
+#include "core/text.h"
+
+namespace conform {
+namespace {
+
+std::vector<std::string> matching_names(const std::string& pattern, const Catalog& catalog) {
+  if (pattern == "core") return catalog.names_tagged("core");
+  const std::string wanted = qualified_name(pattern, catalog);
+  std::vector<std::string> names;
+  for (const std::string& name : catalog.names()) {
+    if (glob_matches(wanted, name) || glob_matches(wanted, name.substr(0, name.find('.')))) {
+      names.push_back(name);
+    }
+  }
+  if (!names.empty()) return names;
+  const std::string hint = catalog.suggest(wanted);
+  const bool may_be_custom = hint.empty() && !wanted.starts_with("aten::");
+  throw InputError("no operator matches '{}'{}", pattern,
+                   may_be_custom ? "; load the module that registers it with --import" : hint);
+}
+
+void add_listed(const std::string& path, const Catalog& catalog, std::set<std::string>& names) {
+  const std::string text = read_text_file(path);
+  for (const std::string_view line : split(text, '\n')) {
+    const std::string pattern(trim(line.substr(0, line.find('#'))));
+    if (pattern.empty()) continue;
+    try {
+      for (std::string& name : matching_names(pattern, catalog)) names.insert(std::move(name));
+    } catch (const InputError& error) {
+      throw InputError("{}:{}: {}", path, 1 + std::count(text.data(), line.data(), '\n'),
+                       error.what());
+    }
+  }
+}
+
+bool is_built_in(const std::string& name) { return name == "metaops" || name == "oracle"; }
+
+std::string usual_reference(const std::string& subject) {
+  const bool has_oracle = subject == "torch-cpu" || subject == "torch-cuda" || subject == "metaops";
+  return has_oracle ? "oracle" : "torch-cpu";
+}
+
+std::vector<Pair> chosen_pairs(const PairChoice& choice, const Workbench& workbench) {
+  std::vector<Pair> pairs;
+  for (const std::string& subject : choice.subjects) {
+    const Pair pair{subject, choice.reference.value_or(usual_reference(subject))};
+    if (pair.subject == pair.reference) throw InputError("{} cannot be its own reference", subject);
+    if (std::ranges::count(pairs, pair) == 0) pairs.push_back(pair);
+  }
+  if (!pairs.empty()) return pairs;
+  pairs = {{"metaops", "oracle"},
+           {"torch-fake", "torch-cpu"},
+           {"torch-symbolic", "torch-cpu"},
+           {"metaops", "torch-cpu"},
+           {"torch-cpu", "oracle"}};
+  if (choice.reference) workbench.make(*choice.reference);
+  std::erase_if(pairs, [&](const Pair& pair) {
+    return !workbench.has(pair.subject) || !workbench.has(pair.reference) ||
+           pair.reference != choice.reference.value_or(pair.reference);
+  });
+  if (pairs.empty()) throw InputError("--reference {} needs a --subject", *choice.reference);
+  return pairs;
+}
+
+}  // namespace
+
+std::vector<SchemaPtr> select_overloads(const std::vector<std::string>& patterns,
+                                        const Catalog& catalog) {
+  std::set<std::string> names;
+  for (const std::string& pattern : patterns) {
+    if (pattern.starts_with('@')) {
+      add_listed(pattern.substr(1), catalog, names);
+    } else {
+      for (std::string& name : matching_names(pattern, catalog)) names.insert(std::move(name));
+    }
+  }
+  if (names.empty()) throw InputError("--op {} names no operator", join(patterns, " "));
+  std::vector<SchemaPtr> overloads;
+  for (const std::string& name : names) overloads.push_back(catalog.at(name));
+  return overloads;
+}
+
+bool PairChoice::may_need_torch() const {
+  return subjects.empty() || std::ranges::any_of(subjects, [&](const std::string& subject) {
+           return !is_built_in(subject) ||
+                  !is_built_in(reference.value_or(usual_reference(subject)));
+         });
+}
+
+std::vector<Task> plan_tasks(const std::vector<SchemaPtr>& overloads, const PairChoice& choice,
+                             const Workbench& workbench) {
+  const std::vector<Pair> pairs = chosen_pairs(choice, workbench);
+  Sides sides(workbench);
+  const auto obstacle = [&](const Schema& schema, const Pair& pair) -> std::optional<std::string> {
+    const bool subject_has_it = sides[pair.subject].covers(schema);
+    if (sides[pair.reference].covers(schema) && subject_has_it) return std::nullopt;
+    return fmt::format("{} does not have this operator",
+                       subject_has_it ? pair.reference : pair.subject);
+  };
+  std::vector<Task> tasks;
+  for (const SchemaPtr& schema : overloads) {
+    std::vector<Task> own;
+    for (const Pair& pair : pairs) own.push_back({schema, pair, obstacle(*schema, pair)});
+    const auto is_skipped = [](const Task& task) { return task.skipped.has_value(); };
+    if (choice.subjects.empty() && !std::ranges::all_of(own, is_skipped))
+      std::erase_if(own, is_skipped);
+    for (Task& task : own) {
+      if (const auto reason = reason_never_called(*schema))
+        task.skipped = "never called: " + *reason;
+      tasks.push_back(std::move(task));
+    }
+  }
+  return tasks;
+}
+
+}  // namespace conform

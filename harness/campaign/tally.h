@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+
+#include "core/run_results.h"
+#include "harness/campaign/plan.h"
+#include "harness/run/examiner.h"
+
+namespace conform {
+
+/// Counts what became of a task's cases, and says why if that was nothing.
+class Tally {
+ public:
+  explicit Tally(const Task& task) : task_(task), summary_{task.schema->name, task.pair} {}
+
+  void count(const Verdict& verdict);
+  /// More cases would be wasted: the reference has no kernel, or a side keeps hanging.
+  std::optional<std::string> reason_to_stop() const;
+  OpSummary summary() const;
+
+ private:
+  struct Seen {
+    std::int64_t count = 0;
+    std::string example;
+  };
+  using Messages = std::map<std::string, Seen>;
+
+  void note(Messages& messages, const std::string& message) const;
+  static std::string commonest(const Messages& messages);
+
+  const Task& task_;
+  OpSummary summary_;
+  Messages errors_;
+  Messages declines_;
+  std::int64_t missing_ = 0;
+  std::int64_t hangs_ = 0;
+};
+
+}  // namespace conform

@@ -1,0 +1,223 @@
+#include "harness/compare/results.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/compare/values.h"
+#include "harness/edit/tensor_edits.h"
+
+namespace conform {
+namespace {
+
+bool is_open(const TensorResult& tensor, std::size_t dim) {
+  return std::ranges::count(tensor.open_sizes, dim, &OpenSize::dim) > 0;
+}
+
+bool size_fits(const TensorResult& claim, const TensorResult& actual, std::size_t dim) {
+  const auto open = std::ranges::find(claim.open_sizes, dim, &OpenSize::dim);
+  return open != claim.open_sizes.end() && open->min <= actual.sizes[dim] &&
+         actual.sizes[dim] <= open->max;
+}
+
+bool sizes_agree(const TensorResult& a, const TensorResult& b, std::size_t dim) {
+  if (is_open(a, dim)) return is_open(b, dim) || size_fits(a, b, dim);
+  return is_open(b, dim) ? size_fits(b, a, dim) : a.sizes[dim] == b.sizes[dim];
+}
+
+std::string sizes_text(const TensorResult& tensor) {
+  std::string text = to_string(tensor.sizes);
+  for (const OpenSize& open : tensor.open_sizes) {
+    text += fmt::format(" (size {} is any of {} to {})", open.dim, open.min, open.max);
+  }
+  return text;
+}
+
+/// Strides that were worked out for stand-in sizes, for the true sizes.
+Dims strides_at(const TensorResult& tensor, const Dims& sizes) {
+  if (tensor.open_sizes.empty() || !tensor.shares.empty()) return tensor.strides;
+  return with_sizes({.sizes = tensor.sizes, .strides = tensor.strides}, sizes).strides;
+}
+
+/// A result that holds the storage of an `out` or in-place argument is written through it.
+std::string_view role_of_result(const Call& call, const TensorResult& result) {
+  const auto parameters = call.parameters_of(result.shares);
+  if (std::ranges::any_of(parameters, &Parameter::is_out)) return "an out tensor";
+  return "a result";
+}
+
+/// Compares one tensor, which the messages call `label` and the symptoms `role`.
+class TensorComparison {
+ public:
+  TensorComparison(const Call& call, Place place, std::string role, std::vector<Mismatch>& found)
+      : call_(call), place_(std::move(place)), role_(std::move(role)), found_(found) {}
+
+  void run(const TensorResult& subject, const TensorResult& reference) {
+    if (subject.dtype != reference.dtype) {
+      differ(Kind::DType, "dtype", name(subject.dtype), name(reference.dtype));
+    }
+    if (subject.device != reference.device) {
+      differ(Kind::Device, "device", name(subject.device), name(reference.device));
+    }
+    if (subject.layout != reference.layout) {
+      return differ(Kind::Stride, "layout", subject.layout, reference.layout);
+    }
+    if (!compare_sizes(subject, reference) || subject.layout != "strided") return;
+    const Dims& sizes = reference.open_sizes.empty() ? reference.sizes : subject.sizes;
+    if (element_count(sizes) == 0) return;
+    compare_strides(subject, reference, sizes);
+    compare_storage(subject, reference);
+    if (subject.dtype == reference.dtype) compare_values(subject, reference);
+  }
+
+  void differ(Kind kind, std::string_view what, std::string_view got, std::string_view expected) {
+    const std::string label = place_.result ? fmt::format("result {}", *place_.result)
+                                            : fmt::format("argument {}", place_.argument);
+    found_.push_back(
+        {kind, fmt::format("{} of {}", what, role_),
+         fmt::format("{} of {}: {}, but the reference has {}", what, label, got, expected),
+         place_});
+  }
+
+ private:
+  bool compare_sizes(const TensorResult& subject, const TensorResult& reference) {
+    bool agree = subject.sizes.size() == reference.sizes.size();
+    for (std::size_t dim = 0; agree && dim < subject.sizes.size(); ++dim) {
+      agree = sizes_agree(subject, reference, dim);
+    }
+    if (!agree) {
+      differ(Kind::Size, "sizes", sizes_text(subject), sizes_text(reference));
+    }
+    return agree;
+  }
+
+  void compare_strides(const TensorResult& subject, const TensorResult& reference,
+                       const Dims& sizes) {
+    const Dims got = strides_at(subject, sizes);
+    const Dims expected = strides_at(reference, sizes);
+    for (std::size_t dim = 0; dim < sizes.size(); ++dim) {
+      if (sizes[dim] > 1 && got[dim] != expected[dim]) {
+        return differ(Kind::Stride, "strides", to_string(got), to_string(expected));
+      }
+    }
+  }
+
+  void compare_storage(const TensorResult& subject, const TensorResult& reference) {
+    const auto owner = [](const TensorResult& tensor) {
+      return tensor.shares.empty() ? "its own" : "that of " + tensor.shares;
+    };
+    if (subject.shares != reference.shares) {
+      differ(Kind::Alias, "storage", owner(subject), owner(reference));
+    } else if (!subject.shares.empty() && subject.offset != reference.offset &&
+               subject.open_sizes.empty() && reference.open_sizes.empty()) {
+      differ(Kind::Stride, "storage offset", std::to_string(subject.offset),
+             std::to_string(reference.offset));
+    }
+  }
+
+  void compare_values(const TensorResult& subject, const TensorResult& reference) {
+    const auto difference = first_difference(subject, reference, call_);
+    if (!difference) return;
+    place_.element = difference->element;
+    place_.tolerance = difference->tolerance;
+    differ(Kind::Value, "values",
+           fmt::format("element {} is {}", difference->element, to_python(difference->subject)),
+           fmt::format("{} (tolerance {:.3g})", to_python(difference->reference),
+                       difference->tolerance));
+  }
+
+  const Call& call_;
+  Place place_;
+  std::string role_;
+  std::vector<Mismatch>& found_;
+};
+
+std::string kind_of_result(const Result& result) {
+  if (std::holds_alternative<None>(result)) return "None";
+  if (std::holds_alternative<TensorResult>(result)) return "a tensor";
+  return std::holds_alternative<NumberResult>(result) ? "a number" : std::get<std::string>(result);
+}
+
+/// A number that depends on data agrees with any.
+bool numbers_agree(const NumberResult& a, const NumberResult& b) {
+  if (!a.value || !b.value) return true;
+  return *a.value == *b.value || a.value->to_complex() == b.value->to_complex();
+}
+
+void compare_result(const Call& call, std::size_t index, const Result& subject,
+                    const Result& reference, std::vector<Mismatch>& found) {
+  const auto* tensor = std::get_if<TensorResult>(&reference);
+  std::string role(tensor != nullptr ? role_of_result(call, *tensor) : "a result");
+  if (call.schema->results.size() > 1 && index < call.schema->results.size()) {
+    role += fmt::format(", number {}", index);
+  }
+  TensorComparison comparison(call, {.result = index}, role, found);
+  if (subject.index() != reference.index()) {
+    comparison.differ(Kind::Size, "presence", kind_of_result(subject), kind_of_result(reference));
+  } else if (tensor != nullptr) {
+    comparison.run(std::get<TensorResult>(subject), *tensor);
+  } else if (const auto* number = std::get_if<NumberResult>(&reference)) {
+    const auto& got = std::get<NumberResult>(subject);
+    if (!numbers_agree(got, *number)) {
+      comparison.differ(Kind::Value, "value", to_python(*got.value), to_python(*number->value));
+    }
+  } else if (kind_of_result(subject) != kind_of_result(reference)) {
+    comparison.differ(Kind::Value, "value", kind_of_result(subject), kind_of_result(reference));
+  }
+}
+
+const TensorResult* after_call(const Outcome& outcome, std::string_view argument) {
+  const auto found = std::ranges::find(outcome.arguments_after, argument, &ArgumentAfter::name);
+  return found == outcome.arguments_after.end() ? nullptr : &found->tensor;
+}
+
+bool is_returned(const Outcome& outcome, std::string_view argument) {
+  return std::ranges::any_of(outcome.results, [&](const Result& result) {
+    const auto* tensor = std::get_if<TensorResult>(&result);
+    return tensor != nullptr && tensor->shares == argument;
+  });
+}
+
+void compare_argument(const Call& call, const TensorSlot<const TensorSpec>& slot,
+                      const Outcome& subject, const Outcome& reference,
+                      std::vector<Mismatch>& found) {
+  const TensorResult* got = after_call(subject, slot.name);
+  const TensorResult* expected = after_call(reference, slot.name);
+  if ((got == nullptr && expected == nullptr) ||
+      (got == nullptr && is_returned(subject, slot.name)) ||
+      (expected == nullptr && is_returned(reference, slot.name))) {
+    return;
+  }
+  const TensorSpec& spec = *slot.spec;
+  const TensorResult untouched{spec.dtype,  spec.sizes,  spec.strides,
+                               spec.offset, spec.device, slot.name};
+  const std::size_t first = found.size();
+  TensorComparison(call, {.argument = slot.name}, "a written argument", found)
+      .run(got != nullptr ? *got : untouched, expected != nullptr ? *expected : untouched);
+  // One side has reshaped an argument that the schema promises to leave alone.
+  if (std::ranges::none_of(call.parameters_of(slot.name), &Parameter::written)) {
+    for (std::size_t i = first; i < found.size(); ++i) {
+      if (found[i].kind != Kind::Device) found[i].kind = Kind::Mutation;
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Mismatch> compare_results(const Call& call, const Outcome& subject,
+                                      const Outcome& reference) {
+  if (subject.results.size() != reference.results.size()) {
+    return {{Kind::Size, "count of results",
+             fmt::format("{} results, but the reference has {}", subject.results.size(),
+                         reference.results.size())}};
+  }
+  std::vector<Mismatch> found;
+  for (std::size_t i = 0; i < subject.results.size(); ++i) {
+    compare_result(call, i, subject.results[i], reference.results[i], found);
+  }
+  if (subject.arguments_after.empty() && reference.arguments_after.empty()) return found;
+  for (const auto& slot : call.tensors()) compare_argument(call, slot, subject, reference, found);
+  return found;
+}
+
+}  // namespace conform

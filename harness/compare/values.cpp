@@ -1,0 +1,108 @@
+#include "harness/compare/values.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace conform {
+namespace {
+
+Scalar element_at(const TensorResult& tensor, std::int64_t index) {
+  const Elements& elements = *tensor.elements;
+  if (is_complex(tensor.dtype)) {
+    return std::complex(elements.reals[2 * index], elements.reals[2 * index + 1]);
+  }
+  return is_floating(tensor.dtype) ? Scalar(elements.reals[index]) : elements.integers[index];
+}
+
+bool part_agrees(double got, double expected, double tolerance, const FloatFormat& format) {
+  if (std::isnan(expected)) return std::isnan(got);
+  if (std::isinf(expected)) return got == expected;
+  if (std::isinf(got)) return std::copysign(1.0, got) * expected + tolerance > format.max;
+  return std::abs(got - expected) <= tolerance;
+}
+
+bool agrees(const Scalar& got, const Scalar& expected, double tolerance, DType dtype) {
+  if (!is_inexact(dtype)) {
+    const auto [low, high] = std::minmax({got.to_int(), expected.to_int()});
+    return static_cast<double>(static_cast<std::uint64_t>(high) -
+                               static_cast<std::uint64_t>(low)) <= tolerance;
+  }
+  const FloatFormat format = float_format(dtype);
+  return part_agrees(got.to_double(), expected.to_double(), tolerance, format) &&
+         part_agrees(got.to_complex().imag(), expected.to_complex().imag(), tolerance, format);
+}
+
+double finite_magnitude(const Scalar& value) {
+  const auto finite = [](double part) { return std::isfinite(part) ? part : 0.0; };
+  const std::complex<double> number = value.to_complex();
+  return std::min(std::hypot(finite(number.real()), finite(number.imag())),
+                  float_format(DType::Float64).max);
+}
+
+/// The `rtol` of torch.testing.assert_close.
+double usual_relative_tolerance(DType dtype) {
+  if (!is_inexact(dtype)) return 0;
+  const int precision = float_format(dtype).precision;
+  if (precision > 24) return 1e-7;
+  if (precision == 24) return 1.3e-6;
+  return precision == 11 ? 1e-3 : 4 * float_format(dtype).unit_roundoff();
+}
+
+double tolerance_without_bounds(const TensorResult& reference, const Call& call) {
+  if (!is_inexact(reference.dtype)) return 0;
+  double relative = usual_relative_tolerance(reference.dtype);
+  double largest = 1;
+  std::int64_t terms = 1;
+  for (const double part : reference.elements->reals) {
+    largest = std::max(largest, finite_magnitude(part));
+  }
+  for (const auto& slot : call.tensors()) {
+    if (slot.parameter->is_out()) continue;
+    relative = std::max(relative, usual_relative_tolerance(slot.spec->dtype));
+    terms = std::max(terms, slot.spec->numel());
+    for (const Scalar& value : slot.spec->elements()) {
+      largest = std::max(largest, finite_magnitude(value));
+    }
+  }
+  // Each side rounds a few times for each term, and such errors add up like a random walk.
+  constexpr double kRoundingsOfBothSides = 8;
+  const double terms_per_element =
+      static_cast<double>(terms) /
+      static_cast<double>(std::max<std::int64_t>(1, element_count(reference.sizes)));
+  return kRoundingsOfBothSides * std::sqrt(std::max(1.0, terms_per_element)) * relative * largest;
+}
+
+}  // namespace
+
+double tolerance_around(double magnitude, double bound, DType dtype) {
+  if (!is_inexact(dtype)) return bound;
+  const FloatFormat format = float_format(dtype);
+  // Half of float64's smallest subnormal is no double.
+  const double underflow =
+      std::max(format.smallest_subnormal() / 2, float_format(DType::Float64).smallest_subnormal());
+  return bound + format.unit_roundoff() * (magnitude + bound) + underflow;
+}
+
+std::optional<ValueDifference> first_difference(const TensorResult& subject,
+                                                const TensorResult& reference, const Call& call) {
+  if (!subject.elements || !reference.elements) return std::nullopt;
+  const bool subject_is_truth =
+      reference.elements->bounds.empty() && !subject.elements->bounds.empty();
+  const TensorResult& truth = subject_is_truth ? subject : reference;
+  const TensorResult& tested = subject_is_truth ? reference : subject;
+  const std::vector<double>& bounds = truth.elements->bounds;
+  const double blanket = bounds.empty() ? tolerance_without_bounds(truth, call) : 0;
+  for (std::int64_t i = 0, count = element_count(truth.sizes); i < count; ++i) {
+    if (!bounds.empty() && std::isinf(bounds[i])) continue;
+    const Scalar expected = element_at(truth, i);
+    const double tolerance =
+        bounds.empty() ? blanket
+                       : tolerance_around(finite_magnitude(expected), bounds[i], truth.dtype);
+    if (!agrees(element_at(tested, i), expected, tolerance, truth.dtype)) {
+      return ValueDifference{i, tolerance, element_at(subject, i), element_at(reference, i)};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace conform

@@ -1,0 +1,144 @@
+#include "harness/edit/tensor_edits.h"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+namespace conform {
+namespace {
+
+std::int64_t times(std::int64_t a, std::int64_t b) { return element_count({a, b}); }
+
+Dims strides_like(const TensorSpec& tensor, const Dims& sizes) {
+  if (tensor.strides == row_major_strides(tensor.sizes)) return row_major_strides(sizes);
+  Dims strides(sizes.size());
+  std::int64_t old_extent = 1;
+  std::int64_t new_extent = 1;
+  for (const std::int64_t dim : dimension_order(tensor.sizes, tensor.strides)) {
+    const std::int64_t stride = tensor.strides[dim];
+    const bool takes_no_room = tensor.sizes[dim] <= 1 && sizes[dim] <= 1;
+    if (stride == 0 || (takes_no_room && stride != old_extent)) {
+      strides[dim] = stride;
+      continue;
+    }
+    const bool is_stepped = stride % old_extent == 0;
+    const std::int64_t padding = is_stepped || stride < old_extent ? 0 : 1;
+    strides[dim] = times(new_extent, is_stepped ? stride / old_extent : 1) + padding;
+    old_extent = times(stride, std::max<std::int64_t>(tensor.sizes[dim], 1));
+    new_extent = times(strides[dim], std::max<std::int64_t>(sizes[dim], 1));
+  }
+  return strides;
+}
+
+/// `shift` is added to each index before it wraps around the old size.
+TensorSpec cut(const TensorSpec& tensor, const Dims& sizes, const Dims& shift) {
+  TensorSpec result{tensor.dtype, sizes, strides_like(tensor, sizes), tensor.offset, tensor.device};
+  const auto* values = std::get_if<TensorSpec::Values>(&tensor.data);
+  if (values == nullptr) result.data = tensor.data;
+  if (values == nullptr || values->empty() || !result.can_be_allocated()) return result;
+  const Dims old_steps = row_major_strides(tensor.sizes);
+  TensorSpec::Values picked(result.numel());
+  for (std::int64_t i = 0; i < std::ssize(picked); ++i) {
+    std::int64_t source = 0;
+    std::int64_t rest = i;
+    for (std::size_t dim = sizes.size(); dim-- > 0; rest /= sizes[dim]) {
+      source += (rest % sizes[dim] + shift[dim]) % tensor.sizes[dim] * old_steps[dim];
+    }
+    picked[i] = (*values)[source];
+  }
+  result.data = std::move(picked);
+  return result;
+}
+
+}  // namespace
+
+TensorSpec with_sizes(const TensorSpec& tensor, const Dims& sizes) {
+  return cut(tensor, sizes, Dims(sizes.size()));
+}
+
+TensorSpec narrowed(const TensorSpec& tensor, std::size_t dim, std::int64_t start,
+                    std::int64_t length) {
+  Dims sizes = tensor.sizes;
+  Dims shift(sizes.size());
+  sizes[dim] = length;
+  shift[dim] = start;
+  return cut(tensor, sizes, shift);
+}
+
+TensorSpec without_dim(const TensorSpec& tensor, std::size_t dim) {
+  TensorSpec result = narrowed(tensor, dim, 0, 1);
+  result.sizes.erase(result.sizes.begin() + dim);
+  result.strides.erase(result.strides.begin() + dim);
+  return result;
+}
+
+TensorSpec with_new_dim(const TensorSpec& tensor, std::size_t dim, std::int64_t size) {
+  TensorSpec result = tensor;
+  const std::int64_t stride =
+      dim < tensor.sizes.size()
+          ? times(tensor.strides[dim], std::max<std::int64_t>(tensor.sizes[dim], 1))
+          : 1;
+  result.sizes.insert(result.sizes.begin() + dim, 1);
+  result.strides.insert(result.strides.begin() + dim, stride);
+  return narrowed(result, dim, 0, size);
+}
+
+TensorSpec with_dtype(TensorSpec tensor, DType dtype) {
+  tensor.dtype = dtype;
+  if (auto* values = std::get_if<TensorSpec::Values>(&tensor.data)) {
+    for (Scalar& value : *values) value = nearest_element(dtype, value);
+  } else if (auto* fill = std::get_if<TensorSpec::Fill>(&tensor.data)) {
+    fill->value = nearest_element(dtype, fill->value);
+  }
+  return tensor;
+}
+
+TensorSpec with_layout(TensorSpec tensor, const Dims& strides, std::int64_t offset) {
+  // What the overlap hid must not come back to light.
+  if (is_expanded(tensor) && std::holds_alternative<TensorSpec::Values>(tensor.data)) {
+    tensor.data = tensor.elements();
+  }
+  tensor.strides = strides;
+  tensor.offset = offset;
+  return tensor;
+}
+
+TensorSpec with_plain_layout(const TensorSpec& tensor) {
+  return with_layout(tensor, row_major_strides(tensor.sizes));
+}
+
+Dims strides_in_order(const Dims& sizes, const Dims& innermost_first) {
+  Dims strides(sizes.size());
+  std::int64_t extent = 1;
+  for (const std::int64_t dim : innermost_first) {
+    strides[dim] = extent;
+    extent = times(extent, std::max<std::int64_t>(sizes[dim], 1));
+  }
+  return strides;
+}
+
+Dims dimension_order(const Dims& sizes, const Dims& strides) {
+  Dims order(sizes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](std::int64_t a, std::int64_t b) {
+    return std::tuple(strides[a], sizes[a] > 1, b) < std::tuple(strides[b], sizes[b] > 1, a);
+  });
+  return order;
+}
+
+Dims channels_last_order(std::int64_t rank) {
+  Dims order;
+  if (rank > 1) order.push_back(1);
+  for (std::int64_t dim = rank - 1; dim > 1; --dim) order.push_back(dim);
+  if (rank > 0) order.push_back(0);
+  return order;
+}
+
+bool is_expanded(const TensorSpec& tensor) {
+  for (std::size_t dim = 0; dim < tensor.sizes.size(); ++dim) {
+    if (tensor.sizes[dim] > 1 && tensor.strides[dim] == 0) return tensor.numel() > 0;
+  }
+  return false;
+}
+
+}  // namespace conform

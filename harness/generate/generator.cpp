@@ -1,0 +1,188 @@
+#include "harness/generate/generator.h"
+
+#include "core/argument.h"
+#include "core/error.h"
+#include "core/text.h"
+#include "harness/compare/symptom.h"
+#include "harness/edit/call_edits.h"
+#include "harness/edit/tensor_edits.h"
+#include "harness/generate/finish.h"
+#include "harness/generate/mutate.h"
+#include "harness/generate/outputs.h"
+#include "harness/generate/seeds.h"
+
+namespace conform {
+namespace {
+
+constexpr std::size_t kMostKept = 200;
+/// Mutations pile up, and would otherwise make tensors ever larger.
+constexpr std::int64_t kLargestKept = 600;
+constexpr std::int64_t kLargestDrawn = 1 << 15;
+
+/// Calls with one outline teach the search nothing new.
+std::uint64_t outline(const Call& call) {
+  std::string text;
+  for_each_value(call, [&](const Parameter& parameter, const Value& value) {
+    if (value.is<TensorSpec>()) {
+      const auto& tensor = value.as<TensorSpec>();
+      text += fmt::format("{}{}{}", name(tensor.dtype), tensor.rank(), tensor.numel() == 0);
+    } else if (value.is<std::string>()) {
+      text += value.as<std::string>();
+    } else if (value.is<Scalar>() && parameter.type.base <= BaseType::Bool) {
+      const double number = value.as<Scalar>().to_double();
+      text += number < 0 ? '-' : number == 0 ? '0' : number == 1 ? '1' : '+';
+    }
+    text += ',';
+  });
+  return stable_hash(text);
+}
+
+bool has_empty_tensor(const Call& call) {
+  for (const auto& slot : call.tensors()) {
+    if (slot.spec->numel() == 0) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Call draw_from_family(Draw& draw, const Family& family, const SchemaPtr& schema) {
+  Call call = Call::with_defaults(schema);
+  family(draw, call);
+  const Hints no_hints;
+  Guesser guesser(draw, no_hints, call);
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    const Parameter& parameter = schema->arguments[i];
+    Value& value = call.arguments[i];
+    if (value.is<None>() && !parameter.type.optional) value = guesser.argument(parameter);
+    if (!value.is<TensorSpec>() && !call.is_default(i)) value = coerce(value, parameter.type);
+  }
+  return call;
+}
+
+Generator::Generator(SchemaPtr schema, const Catalog& catalog, DrawOptions options,
+                     AskReference ask)
+    : schema_(std::move(schema)), options_(std::move(options)), ask_(std::move(ask)) {
+  const SchemaPtr sibling = functional_sibling(*schema_, catalog);
+  drawn_schema_ = sibling ? sibling : schema_;
+  family_ = Families::standard().find(*drawn_schema_);
+  seeds_ = bundled_seeds(drawn_schema_);
+  if (sibling && seeds_.empty()) {
+    for (const Call& seed : bundled_seeds(schema_)) seeds_.push_back(converted(seed, sibling));
+  }
+}
+
+void Generator::start_from(const std::vector<Call>& calls) {
+  for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
+    if (call->op() == schema_->name) given_.push_back(*call);
+    if (call->op() == schema_->name || call->op() == drawn_schema_->name) {
+      seeds_.push_back(on_device(converted(*call, drawn_schema_), {}));
+    }
+  }
+}
+
+Drawn Generator::next(Choices& choices) {
+  last_inputs_.reset();
+  if (!given_.empty()) {
+    Drawn drawn{std::move(given_.back()), Origin::Given};
+    given_.pop_back();
+    return drawn;
+  }
+  Draw draw(choices, options_);
+  const Origin origin = pick_origin(draw);
+  last_inputs_ = with_allowed_dtypes(draw, draw_inputs(draw, origin));
+  return {finish(draw, *last_inputs_), origin};
+}
+
+Origin Generator::pick_origin(Draw& draw) const {
+  const bool has_valid = !valid_.empty() || !seeds_.empty();
+  const int if_valid = has_valid ? 1 : 0;
+  if (family_ != nullptr) {
+    return static_cast<Origin>(
+        draw.weighted({0, 74, 9 * if_valid, 2, 5 * if_valid, 10 * if_valid}));
+  }
+  if (!has_valid)
+    return near_misses_.empty() || !draw.chance(60) ? Origin::Guessed : Origin::OneChange;
+  // Fresh draws explore best, so they get the more turns the more often they are valid.
+  const auto guessed = static_cast<int>(4 + 80 * (valid_guesses_ + 1) / (guesses_ + 3));
+  return static_cast<Origin>(draw.weighted({0, 0, 50, guessed, 28, 11}));
+}
+
+const Call& Generator::some_valid_call(Draw& draw) const {
+  const bool from_seeds = valid_.empty() || (!seeds_.empty() && !draw.chance(60));
+  const std::vector<Call>& calls = from_seeds ? seeds_ : valid_;
+  return calls[draw.below(calls.size())];
+}
+
+Call Generator::draw_inputs(Draw& draw, Origin origin) {
+  if (origin == Origin::Family) {
+    try {
+      return draw_from_family(draw, *family_, drawn_schema_);
+    } catch (const InputError&) {
+      family_ = nullptr;  // another PyTorch names the arguments otherwise: search instead
+    }
+  }
+  if (origin == Origin::Family || origin == Origin::Guessed) {
+    return Guesser(draw, hints_).call(drawn_schema_);
+  }
+  const bool is_lost = valid_.empty() && seeds_.empty();
+  // The later a near miss was met, the more checks it is likely to have passed.
+  const std::int64_t last = std::ssize(near_misses_) - 1;
+  const Call& parent =
+      is_lost ? near_misses_[last - draw.between(0, draw.between(0, last))] : some_valid_call(draw);
+  Call call = parent;
+  if (origin == Origin::Broken) {
+    call = break_one_argument(draw, hints_, std::move(call));
+  } else {
+    if (origin == Origin::OneChange) call = mutate_one_argument(draw, hints_, std::move(call));
+    for (int percent = origin == Origin::InStep ? 100 : 35; draw.chance(percent); percent /= 2) {
+      call = mutate_in_step(draw, std::move(call));
+    }
+  }
+  const bool is_usable = repeats_are_sound(call) &&
+                         largest_tensor(call) <= std::max(kLargestDrawn, largest_tensor(parent));
+  return is_usable ? call : parent;
+}
+
+Call Generator::finish(Draw& draw, Call call) {
+  if (drawn_schema_ != schema_) {
+    const Outcome expected = ask_(call);
+    call = converted(call, schema_);
+    draw_outputs(draw, call, expected);
+  }
+  call = with_writable_layouts(draw, std::move(call));
+  if (draw.chance(5)) {
+    Call repeated = with_repeated_tensor(draw, call);
+    if (repeats_are_sound(repeated)) call = std::move(repeated);
+  }
+  if (options_.huge_sizes && draw.chance(20)) call = with_huge_size(draw, call);
+  const int percent_moved = schema_->find("device") ? 30 : 8;
+  return options_.devices && draw.chance(percent_moved) ? with_devices(draw, call) : call;
+}
+
+void Generator::observe(const Drawn& drawn, const Outcome& reference, bool subject_refused) {
+  if (!last_inputs_) return;
+  if (drawn.origin == Origin::Guessed) {
+    ++guesses_;
+    valid_guesses_ += reference.returned() ? 1 : 0;
+  }
+  if (reference.returned()) {
+    const bool is_all_there_is = valid_.empty() && seeds_.empty();
+    if (is_all_there_is || (!subject_refused && drawn.origin != Origin::Broken)) {
+      keep_valid(*last_inputs_);
+    }
+  } else if (reference.refused() && near_misses_.size() < kMostKept &&
+             seen_.insert(stable_hash(error_symptom(reference.message, *schema_))).second) {
+    near_misses_.push_back(*last_inputs_);
+    hints_.learn_from(reference.message);
+  }
+}
+
+void Generator::keep_valid(const Call& call) {
+  // Kernels return early on empty tensors, so such a call proves little and breeds only its like.
+  const bool is_poor = largest_tensor(call) > kLargestKept || has_empty_tensor(call);
+  if (is_poor && !(valid_.empty() && seeds_.empty())) return;
+  if (valid_.size() < kMostKept && seen_.insert(outline(call)).second) valid_.push_back(call);
+}
+
+}  // namespace conform

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "core/catalog.h"
+#include "core/outcome.h"
+#include "harness/generate/families/families.h"
+#include "harness/generate/guess.h"
+
+namespace conform {
+
+/// How a call was made.
+enum class Origin {
+  Given,      ///< from --corpus
+  Family,     ///< drawn to a family's constraints
+  InStep,     ///< a valid call, its arguments changed together
+  Guessed,    ///< from the schema alone
+  OneChange,  ///< an earlier call, one argument changed alone
+  Broken,     ///< a valid call, one argument broken on purpose
+};
+
+struct Drawn {
+  Call call;
+  Origin origin;
+};
+
+/// Makes the calls of one overload, and learns from what the reference says to them.
+class Generator {
+ public:
+  using AskReference = std::function<Outcome(const Call&)>;
+
+  /// `ask` is used to learn the sizes of results, for `out` tensors.
+  Generator(SchemaPtr schema, const Catalog& catalog, DrawOptions options, AskReference ask);
+
+  /// Calls to make first as they are, and then to vary.
+  void start_from(const std::vector<Call>& calls);
+  Drawn next(Choices& choices);
+  /// Tells what became of the last call. One that the subject refused is not built on: the
+  /// reference may only have failed to check it.
+  void observe(const Drawn& drawn, const Outcome& reference, bool subject_refused);
+
+ private:
+  Origin pick_origin(Draw& draw) const;
+  Call draw_inputs(Draw& draw, Origin origin);
+  Call finish(Draw& draw, Call call);
+  const Call& some_valid_call(Draw& draw) const;
+  void keep_valid(const Call& call);
+
+  SchemaPtr schema_;
+  /// For an `out=` overload its functional sibling, whose calls are what is drawn and kept.
+  SchemaPtr drawn_schema_;
+  DrawOptions options_;
+  AskReference ask_;
+  const Family* family_;
+  Hints hints_;
+  std::vector<Call> given_;
+  std::vector<Call> seeds_;
+  std::vector<Call> valid_;
+  std::vector<Call> near_misses_;  ///< one for each error met, since a new error is a step further
+  std::set<std::uint64_t> seen_;
+  std::optional<Call> last_inputs_;  ///< of the last call, before its finishing touches
+  std::int64_t guesses_ = 0;
+  std::int64_t valid_guesses_ = 0;
+};
+
+/// One call of the family, with what it left out guessed. Throws InputError if the family does
+/// not fit the schema.
+Call draw_from_family(Draw& draw, const Family& family, const SchemaPtr& schema);
+
+}  // namespace conform

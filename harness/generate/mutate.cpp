@@ -1,0 +1,227 @@
+#include "harness/generate/mutate.h"
+
+#include <algorithm>
+
+#include "harness/edit/call_edits.h"
+#include "harness/edit/roles.h"
+#include "harness/edit/tensor_edits.h"
+
+namespace conform {
+namespace {
+
+constexpr std::int64_t kHighestDrawnRank = 6;
+
+std::int64_t another_size(Draw& draw, std::int64_t size) {
+  switch (draw.weighted({55, 12, 12, 12, 9})) {
+    case 0:
+      return draw.size();
+    case 1:
+      return size + 1;
+    case 2:
+      return 2 * size;
+    case 3:
+      return draw.boundary_size();
+    default:
+      return 0;
+  }
+}
+
+Call resize_together(Draw& draw, const Call& call) {
+  const Dims& sizes = draw.pick(call.tensors()).spec->sizes;
+  if (sizes.empty()) return call;
+  const std::int64_t dim = draw.between(0, std::ssize(sizes) - 1);
+  const std::int64_t to = another_size(draw, sizes[dim]);
+  if (sizes[dim] > 1 && draw.chance(65)) {
+    return with_size_replaced(call, sizes[dim], to,
+                              draw.chance(75) ? Follow::Extents : Follow::Nothing);
+  }
+  return with_axis_narrowed(call, {draw.chance(50) ? dim : dim - std::ssize(sizes)}, sizes[dim], 0,
+                            to);
+}
+
+Call change_rank_together(Draw& draw, Call call) {
+  const std::int64_t rank = highest_rank(call);
+  if (rank >= kHighestDrawnRank || (rank > 0 && draw.chance(45))) {
+    return without_axis(call, {draw.chance(50) ? draw.dim(rank) : 0, draw.chance(50) ? rank : 0});
+  }
+  const std::int64_t size = draw.size();
+  const bool all = draw.chance(35);
+  const bool at_back = draw.chance(30);
+  for (const auto& slot : call.tensors()) {
+    if (all || slot.spec->rank() == rank) {
+      *slot.spec = with_new_dim(*slot.spec, at_back ? slot.spec->rank() : 0, size);
+    }
+  }
+  return call;
+}
+
+void redraw_values(Draw& draw, Call& call) {
+  for (const auto& slot : call.tensors()) {
+    if (is_operand(*slot.parameter, *slot.spec)) {
+      slot.spec->data = draw.tensor(slot.spec->dtype, slot.spec->sizes).data;
+    }
+  }
+}
+
+void mutate_tensor(Draw& draw, TensorSpec& tensor) {
+  const std::int64_t dim = draw.between(0, tensor.rank() - 1);
+  const int if_ranked = tensor.rank() > 0 ? 1 : 0;
+  switch (draw.weighted({35, 10, 12, 20 * if_ranked, 10 * if_ranked, 10 * if_ranked, 3})) {
+    case 0:
+      tensor = with_dtype(
+          tensor,
+          draw.dtype(is_inexact(tensor.dtype) && draw.chance(70) ? DTypes::Floating : DTypes::Any));
+      return;
+    case 1:
+      tensor =
+          with_new_dim(tensor, draw.between(0, tensor.rank()), draw.chance(50) ? draw.size() : 1);
+      return;
+    case 2:
+      tensor.data = draw.tensor_between(tensor.dtype, tensor.sizes, draw.chance(40) ? -1 : 0,
+                                        static_cast<double>(draw.between(0, 4)))
+                        .data;
+      return;
+    case 3:
+      tensor = narrowed(tensor, dim, 0, another_size(draw, tensor.sizes[dim]));
+      return;
+    case 4:
+      tensor = narrowed(tensor, dim, 0, 1);
+      return;
+    case 5:
+      tensor = without_dim(tensor, dim);
+      return;
+    default:
+      while (tensor.rank() > 0 && (tensor.rank() > 1 || draw.chance(50))) {
+        tensor = without_dim(tensor, tensor.rank() - 1);
+      }
+  }
+}
+
+void mutate_item(Draw& draw, Guesser& guesser, const Parameter& parameter, Value& item) {
+  if (item.is<TensorSpec>() && draw.chance(80)) {
+    mutate_tensor(draw, item.as<TensorSpec>());
+  } else if (item.is<Scalar>() && parameter.type.base == BaseType::Bool) {
+    item = !item.as<Scalar>().to_bool();
+  } else if (item.is<Scalar>() && parameter.type.is_integer() && draw.chance(40)) {
+    item = item.as<Scalar>().to_int() % kMaxAllocated + draw.pick({1, -1});
+  } else {
+    item = guesser.item(parameter);
+  }
+}
+
+void mutate_list(Draw& draw, Guesser& guesser, const Parameter& parameter, Value::List& list) {
+  const std::int64_t at = draw.between(0, std::ssize(list) - 1);
+  switch (parameter.type.length > 1 ? 0 : draw.weighted({70, 15, 15})) {
+    case 0:
+      return mutate_item(draw, guesser, parameter, list[at]);
+    case 1:
+      list.erase(list.begin() + at);
+      return;
+    default:
+      list.push_back(Value(list[at]));
+  }
+}
+
+void break_item(Draw& draw, Guesser& guesser, const Parameter& parameter, std::int64_t rank,
+                Value& item) {
+  if (item.is<TensorSpec>()) return mutate_tensor(draw, item.as<TensorSpec>());
+  if (role_of(parameter) == Role::Dimension) {
+    item = draw.pick({rank, -rank - 1, rank + 2});
+  } else if (parameter.type.is_integer()) {
+    item = draw.pick({0, -1, -2, 7, 12});
+  } else if (parameter.type.base == BaseType::Float) {
+    item = draw.pick({-1.0, 0.0, 2.0, -0.5});
+  } else if (parameter.type.base == BaseType::Scalar) {
+    item = draw.scalar(draw.pick({DType::Bool, DType::Float64, DType::Complex128}));
+  } else {
+    item = guesser.item(parameter);
+  }
+}
+
+/// One that a case can vary, or none.
+std::optional<std::size_t> pick_argument(Draw& draw, const Schema& schema) {
+  std::vector<std::size_t> open;
+  for (std::size_t i = 0; i < schema.arguments.size(); ++i) {
+    const Parameter& parameter = schema.arguments[i];
+    if (parameter.type.base != BaseType::Other && parameter.name != "pin_memory") open.push_back(i);
+  }
+  return open.empty() ? std::nullopt : std::optional(draw.pick(open));
+}
+
+bool is_filled_list(const Value& value) {
+  return value.is<Value::List>() && !value.as<Value::List>().empty();
+}
+
+}  // namespace
+
+Call mutate_in_step(Draw& draw, Call call) {
+  const auto slots = call.tensors();
+  if (slots.empty()) return call;
+  switch (draw.weighted({18, 18, 20, 28, 10, 6})) {
+    case 0:
+      for (const auto& slot : slots) *slot.spec = draw.laid_out(*slot.spec);
+      return call;
+    case 1: {
+      TensorSpec& tensor = *draw.pick(slots).spec;
+      tensor = draw.laid_out_anew(tensor);
+      return call;
+    }
+    case 2: {
+      const DType from = draw.pick(slots).spec->dtype;
+      return with_dtype_replaced(
+          call, from,
+          draw.dtype(is_floating(from) && draw.chance(55) ? DTypes::Floating : DTypes::Any));
+    }
+    case 3:
+      return resize_together(draw, call);
+    case 4:
+      return change_rank_together(draw, call);
+    default:
+      redraw_values(draw, call);
+      return call;
+  }
+}
+
+Call mutate_one_argument(Draw& draw, const Hints& hints, Call call) {
+  const auto index = pick_argument(draw, *call.schema);
+  if (!index) return call;
+  const Parameter& parameter = call.schema->arguments[*index];
+  Guesser guesser(draw, hints, call);
+  Value& value = call.arguments[*index];
+  if (is_filled_list(value) && draw.chance(65)) {
+    mutate_list(draw, guesser, parameter, value.as<Value::List>());
+  } else if (!parameter.type.list && draw.chance(parameter.type.optional ? 70 : 90)) {
+    mutate_item(draw, guesser, parameter, value);
+  } else {
+    value = guesser.argument(parameter);
+  }
+  return call;
+}
+
+Call break_one_argument(Draw& draw, const Hints& hints, Call call) {
+  const auto index = pick_argument(draw, *call.schema);
+  if (!index) return call;
+  const Parameter& parameter = call.schema->arguments[*index];
+  const std::int64_t rank = highest_rank(call);
+  Guesser guesser(draw, hints, call);
+  Value& value = call.arguments[*index];
+  if (!parameter.type.list) {
+    break_item(draw, guesser, parameter, rank, value);
+  } else if (is_filled_list(value)) {
+    auto& list = value.as<Value::List>();
+    const std::int64_t at = draw.between(0, std::ssize(list) - 1);
+    // PyTorch's argument parser refuses a list of flags of another length: no kernel would run.
+    const int if_resizable = parameter.type.base == BaseType::Bool ? 0 : 1;
+    const std::size_t how =
+        draw.weighted({70, 12 * if_resizable, 12 * if_resizable, 6 * if_resizable});
+    if (how == 0) break_item(draw, guesser, parameter, rank, list[at]);
+    if (how == 1) list.erase(list.begin() + at);
+    if (how == 2) list.push_back(Value(list[at]));
+    if (how == 3) list.clear();
+  } else {
+    value = guesser.argument(parameter);
+  }
+  return call;
+}
+
+}  // namespace conform

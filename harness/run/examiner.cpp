@@ -1,0 +1,199 @@
+#include "harness/run/examiner.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/catalog.h"
+#include "core/text.h"
+#include "harness/compare/device_rule.h"
+#include "harness/compare/symptom.h"
+#include "harness/edit/call_edits.h"
+#include "harness/run/variants.h"
+
+namespace conform {
+namespace {
+
+bool same_symptom(const Mismatch& a, const Mismatch& b) {
+  return a.kind == b.kind && a.symptom == b.symptom;
+}
+
+void add_if_new(std::vector<Evidence>& all, Evidence evidence) {
+  const auto is_alike = [&](const Evidence& one) {
+    return same_symptom(one.mismatch, evidence.mismatch);
+  };
+  if (std::ranges::none_of(all, is_alike)) all.push_back(std::move(evidence));
+}
+
+bool is_about_other_sizes(Kind kind) { return kind == Kind::Symbolic || kind == Kind::Specializes; }
+
+/// Whether the reference's outcome leaves room for such a mismatch, whatever the subject does.
+bool could_show(const Mismatch& wanted, const Call& call, const Outcome& reference) {
+  if (wanted.kind == Kind::AcceptsInvalid) {
+    return reference.status == Status::Rejected &&
+           error_symptom(reference.message, *call.schema) == wanted.symptom;
+  }
+  if (wanted.kind == Kind::Unimplemented) return reference.status == Status::Unimplemented;
+  if (wanted.kind == Kind::Crash) {
+    return (reference.status == Status::Crashed) == (wanted.place.culprit == Side::Reference);
+  }
+  return reference.returned() || wanted.place.culprit.has_value();
+}
+
+std::vector<Dims> result_sizes(const Outcome& outcome) {
+  std::vector<Dims> sizes;
+  for (const Result& result : outcome.results) {
+    if (const auto* tensor = std::get_if<TensorResult>(&result)) sizes.push_back(tensor->sizes);
+  }
+  return sizes;
+}
+
+}  // namespace
+
+Examiner::Examiner(Implementation& subject, Implementation& reference)
+    : subject_(subject), reference_(reference) {}
+
+void Examiner::restart() {
+  subject_.restart();
+  reference_.restart();
+}
+
+Aspects Examiner::aspects(const Call& call) const {
+  if (subject().devices == Devices::Own || reference().devices == Devices::Own) {
+    return Aspects::NoDevices;
+  }
+  const bool one_is_bound_to_cpu = subject().devices != reference().devices;
+  return one_is_bound_to_cpu && !is_all_on_cpu(call) ? Aspects::OnlyDevices : Aspects::All;
+}
+
+Outcome Examiner::run(Implementation& side, const Call& call, const Mode& mode,
+                      std::span<const Call> resized) {
+  if (side.capabilities().holds_data && largest_tensor(call) > kMaxAllocated) {
+    return Outcome::failure(
+        Status::Declined, fmt::format("a tensor is above the limit of {} elements", kMaxAllocated));
+  }
+  const Aspects compared = aspects(call);
+  const bool wants_values = subject().holds_data && reference().holds_data &&
+                            compared != Aspects::OnlyDevices && has_defined_values(*call.schema);
+  const bool keeps_labels =
+      side.capabilities().devices == Devices::Labels && compared != Aspects::NoDevices;
+  if (keeps_labels || is_all_on_cpu(call)) return side.run({call, mode, wants_values, resized});
+  Outcome outcome = side.run({on_device(call, {}), mode, wants_values});
+  return compared == Aspects::OnlyDevices ? with_devices_by_rule(call, std::move(outcome))
+                                          : outcome;
+}
+
+Outcome Examiner::ask_reference(const Call& call) {
+  return run(reference_, call, reference().modes[0]);
+}
+
+Verdict Examiner::examine(const Call& call) {
+  Verdict verdict{ask_reference(call)};
+  const Status status = verdict.reference.status;
+  if (status == Status::Declined) verdict.declined = verdict.reference.message;
+  if (status == Status::Declined || status == Status::Missing) return verdict;
+  for (const Mode& mode : subject().modes) examine_in_mode(call, mode, true, verdict);
+  return verdict;
+}
+
+std::optional<Evidence> Examiner::reproduce(const Call& call, const Evidence& earlier) {
+  Verdict verdict{ask_reference(call)};
+  if (!could_show(earlier.mismatch, call, verdict.reference)) return std::nullopt;
+  examine_in_mode(call, earlier.mode, is_about_other_sizes(earlier.mismatch.kind), verdict);
+  for (Evidence& evidence : verdict.evidence) {
+    if (same_symptom(evidence.mismatch, earlier.mismatch) && evidence.call == call) {
+      return std::move(evidence);
+    }
+  }
+  return std::nullopt;
+}
+
+void Examiner::examine_in_mode(const Call& call, const Mode& mode, bool at_other_sizes,
+                               Verdict& verdict) {
+  const Outcome& reference = verdict.reference;
+  const bool resizes =
+      mode.symbolic && at_other_sizes && reference.returned() && is_all_on_cpu(call);
+  const std::vector<Call> resized = resizes ? resized_variants(call) : std::vector<Call>{};
+  const Outcome subject = run(subject_, call, mode, resized);
+  verdict.compared |= subject.returned() && reference.returned();
+  verdict.subject_refused |= subject.refused();
+  if (subject.status == Status::Declined) verdict.declined = subject.message;
+
+  const Aspects compared = aspects(call);
+  const std::vector<Mismatch> mismatches = compare(call, subject, reference, compared);
+  for (const Mismatch& mismatch : mismatches) {
+    if (is_refused_for_its_data(call, mismatch)) {
+      verdict.declined = "the reference refuses the data, which the subject does not have";
+    } else {
+      add_if_new(verdict.evidence, {call, mode, mismatch, subject, reference, std::nullopt,
+                                    compared == Aspects::OnlyDevices});
+    }
+  }
+  if (!mismatches.empty() || subject.at_other_sizes.empty()) return;
+  const Evidence base{call, mode, {}, subject, reference};
+  for (std::size_t i = 0; i < subject.at_other_sizes.size(); ++i) {
+    const Outcome& claim = subject.at_other_sizes[i];
+    auto evidence = claim.status == Status::Declined ? check_pins(base, resized[i])
+                                                     : check_expressions(base, resized[i], claim);
+    if (evidence) add_if_new(verdict.evidence, *std::move(evidence));
+  }
+}
+
+bool Examiner::is_refused_for_its_data(const Call& call, const Mismatch& mismatch) {
+  if (mismatch.kind != Kind::AcceptsInvalid || subject().holds_data || !reference().holds_data) {
+    return false;
+  }
+  return std::ranges::any_of(data_variants(call), [&](const Call& variant) {
+    return !could_show(mismatch, variant, ask_reference(variant));
+  });
+}
+
+std::optional<Evidence> Examiner::check_expressions(const Evidence& base, const Call& resized,
+                                                    const Outcome& claim) {
+  const Outcome truth = ask_reference(resized);
+  if (!truth.returned()) return std::nullopt;
+  const std::vector<Mismatch> wrong = compare(resized, claim, truth, aspects(resized));
+  if (wrong.empty()) return std::nullopt;
+  // If the subject errs there when asked directly, its expressions are not what is at fault.
+  const Outcome direct = run(subject_, resized, base.mode);
+  if (const auto plain = compare(resized, direct, truth, aspects(resized)); !plain.empty()) {
+    return Evidence{resized, base.mode, plain[0], direct, truth};
+  }
+  const Mismatch mismatch{Kind::Symbolic, wrong[0].symptom,
+                          "at other sizes that the guards admit, " + wrong[0].message,
+                          wrong[0].place};
+  Evidence evidence{base.call, base.mode, mismatch, claim, truth, resized};
+  evidence.subject.expressions = base.subject.expressions;
+  return evidence;
+}
+
+std::optional<Evidence> Examiner::check_pins(const Evidence& base, const Call& resized) {
+  std::vector<std::string> moved = base.subject.pinned;
+  std::erase_if(moved, [&](const std::string& name) {
+    return integer_named(base.call, name) == integer_named(resized, name);
+  });
+  if (moved.empty()) return std::nullopt;
+  // A pin is needed where it decides the count or rank of results, or whether the call is valid.
+  const Outcome truth = ask_reference(resized);
+  const std::vector<Dims> before = result_sizes(base.reference);
+  const std::vector<Dims> after = result_sizes(truth);
+  if (!truth.returned() || !std::ranges::equal(before, after, {}, &Dims::size, &Dims::size)) {
+    return std::nullopt;
+  }
+  // One that comes from a coincidence, such as a size that equals a kernel's, is gone over there.
+  const std::vector<std::string> pinned_there = run(subject_, resized, base.mode).pinned;
+  for (const std::string& name : moved) {
+    const bool is_dimension = contains(name, ".size(");
+    if (std::ranges::count(pinned_there, name) == 0 || (!is_dimension && before == after)) continue;
+    const Mismatch mismatch{
+        Kind::Specializes,
+        is_dimension ? "a dimension is pinned" : "a SymInt argument is pinned",
+        fmt::format("the subject pins {} to {}, though the call is as valid with {}", name,
+                    *integer_named(base.call, name), *integer_named(resized, name)),
+        {.argument = name}};
+    return Evidence{base.call, base.mode, mismatch, base.subject, truth, resized};
+  }
+  return std::nullopt;
+}
+
+}  // namespace conform

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/finding.h"
+#include "harness/compare/compare.h"
+
+namespace conform {
+
+/// What became of one case.
+struct Verdict {
+  Outcome reference;
+  bool compared = false;  ///< both sides returned
+  bool subject_refused = false;
+  std::optional<std::string> declined;  ///< why a side gave no verdict
+  std::vector<Evidence> evidence;       ///< at most one for each kind and symptom
+};
+
+/// Runs cases on a subject and a reference, and compares.
+class Examiner {
+ public:
+  Examiner(Implementation& subject, Implementation& reference);
+
+  Pair pair() const { return {subject_.name(), reference_.name()}; }
+  const Capabilities& subject() const { return subject_.capabilities(); }
+  const Capabilities& reference() const { return reference_.capabilities(); }
+
+  Verdict examine(const Call& call);
+  /// The same kind and symptom as `earlier`, if this call shows them. It runs no more than it must.
+  std::optional<Evidence> reproduce(const Call& call, const Evidence& earlier);
+  Outcome ask_reference(const Call& call);
+  void restart();
+
+ private:
+  Aspects aspects(const Call& call) const;
+  Outcome run(Implementation& side, const Call& call, const Mode& mode,
+              std::span<const Call> resized = {});
+  void examine_in_mode(const Call& call, const Mode& mode, bool at_other_sizes, Verdict& verdict);
+  bool is_refused_for_its_data(const Call& call, const Mismatch& mismatch);
+  std::optional<Evidence> check_expressions(const Evidence& base, const Call& resized,
+                                            const Outcome& claim);
+  std::optional<Evidence> check_pins(const Evidence& base, const Call& resized);
+
+  Implementation& subject_;
+  Implementation& reference_;
+};
+
+}  // namespace conform

@@ -1,0 +1,53 @@
+#include "harness/triage/garbage.h"
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+#include "harness/edit/call_edits.h"
+#include "harness/edit/roles.h"
+#include "harness/edit/tensor_edits.h"
+
+namespace conform {
+namespace {
+
+/// PyTorch calls these itself, with arguments that a public operator has checked.
+bool is_internal(const Schema& schema) {
+  const std::string_view name = without_prefix(schema.base_name, "aten::");
+  return schema.base_name.starts_with("aten::") &&
+         (name.starts_with('_') || name.starts_with("native_") || name.starts_with("mkldnn_") ||
+          contains(name, "backward") || contains(name, "forward"));
+}
+
+std::string absurd_argument(const Call& call) {
+  std::string reason;
+  for_each_value(call, [&](const Parameter& parameter, const Value& value) {
+    if (parameter.written && value.is<TensorSpec>() && is_expanded(value.as<TensorSpec>())) {
+      reason = fmt::format("'{}' is written, and its elements overlap", parameter.name);
+    }
+    // -1 often means "work it out".
+    const Role role = role_of(parameter);
+    if (value.is<Scalar>() && ((role == Role::Extent && value.as<Scalar>().to_int() < -1) ||
+                               (role == Role::Window && value.as<Scalar>().to_int() < 0))) {
+      reason = fmt::format("'{}' is negative", parameter.name);
+    }
+  });
+  return reason;
+}
+
+}  // namespace
+
+std::string garbage_reason(const Evidence& evidence, bool only_when_tampered) {
+  const Kind kind = evidence.mismatch.kind;
+  if (severity(kind) == Severity::Low || kind == Kind::Missing) return {};
+  if (std::string reason = absurd_argument(evidence.call); !reason.empty()) return reason;
+  if (kind == Kind::Crash && (evidence.subject.refused() || evidence.reference.refused())) {
+    return "the other side refuses this call";
+  }
+  if (only_when_tampered && is_internal(*evidence.call.schema)) {
+    return "an internal operator, and seen only with arguments that were changed one at a time or "
+           "guessed: its public wrapper may never pass such";
+  }
+  return {};
+}
+
+}  // namespace conform

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "core/finding.h"
+
+namespace conform {
+
+/// Why no real program would make the call of this evidence, or nothing if one might.
+/// `only_when_tampered`: it showed on no call whose arguments were drawn to suit each other.
+std::string garbage_reason(const Evidence& evidence, bool only_when_tampered);
+
+}  // namespace conform

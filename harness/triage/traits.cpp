@@ -1,0 +1,107 @@
+#include "harness/triage/traits.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/edit/call_edits.h"
+#include "harness/edit/roles.h"
+#include "harness/edit/tensor_edits.h"
+
+namespace conform {
+namespace {
+
+constexpr std::string_view kDTypePrefix = "dtype:";
+constexpr std::string_view kArgumentPrefix = "arg:";
+
+std::string dtype_trait(DType dtype) {
+  const auto family = [&]() -> std::string_view {
+    if (!is_standard(dtype)) return "rare";
+    if (is_complex(dtype)) return "complex";
+    if (is_integer(dtype)) return "integer";
+    return byte_size(dtype) == 2 ? "half" : name(dtype);
+  };
+  return std::string(kDTypePrefix).append(family());
+}
+
+bool has_non_finite_value(const TensorSpec& tensor) {
+  const auto is_non_finite = [](const Scalar& value) {
+    return !std::isfinite(value.to_double()) || !std::isfinite(value.to_complex().imag());
+  };
+  if (const auto* fill = std::get_if<TensorSpec::Fill>(&tensor.data))
+    return is_non_finite(fill->value);
+  const auto* values = std::get_if<TensorSpec::Values>(&tensor.data);
+  return values != nullptr && std::ranges::any_of(*values, is_non_finite);
+}
+
+void add_input_traits(const TensorSpec& tensor, Traits& traits) {
+  if (tensor.numel() == 0) traits.insert("empty");
+  if (tensor.rank() == 0) traits.insert("0-d");
+  if (!tensor.has_plain_layout()) traits.insert("strided");
+  if (is_expanded(tensor)) traits.insert("expanded");
+  if (!tensor.can_be_allocated()) traits.insert("huge");
+  if (has_non_finite_value(tensor)) traits.insert("non-finite");
+}
+
+void add_dtype_traits(const Call& call, Traits& traits) {
+  std::set<DType> dtypes;
+  for (const auto& slot : call.tensors()) {
+    if (is_operand(*slot.parameter, *slot.spec)) dtypes.insert(slot.spec->dtype);
+  }
+  if (dtypes.size() > 1) traits.insert("mixed-dtypes");
+  dtypes.erase(DType::Float32);
+  for (const DType dtype : dtypes) traits.insert(dtype_trait(dtype));
+}
+
+}  // namespace
+
+Traits traits_of(const Call& call) {
+  Traits traits;
+  for (const auto& slot : call.tensors()) {
+    if (!slot.parameter->is_out()) {
+      add_input_traits(*slot.spec, traits);
+    } else if (!slot.spec->has_plain_layout()) {
+      traits.insert("strided-out");
+    }
+  }
+  add_dtype_traits(call, traits);
+  if (!is_all_on_cpu(call)) traits.insert("device");
+  for_each_value(call, [&](const Parameter& parameter, const Value& value) {
+    if (value.is<SameAs>()) traits.insert("same-tensor");
+    if (value.is<Scalar>() && parameter.type.base == BaseType::Tensor)
+      traits.insert("number-as-tensor");
+  });
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    const Parameter& parameter = call.schema->arguments[i];
+    const bool is_given = parameter.default_value
+                              ? !call.is_default(i)
+                              : parameter.type.optional && !call.arguments[i].is<None>();
+    if (is_given) traits.insert(std::string(kArgumentPrefix) + parameter.name);
+  }
+  return traits;
+}
+
+std::vector<std::string> needs_of(const Evidence& smallest) {
+  const Kind kind = smallest.mismatch.kind;
+  if (severity(kind) != Severity::High) return {};
+  Traits traits = traits_of(smallest.call);
+  // Which two dtypes the shrinker ends on is chance.
+  if (traits.contains("mixed-dtypes")) {
+    std::erase_if(traits, [](const std::string& trait) { return trait.starts_with(kDTypePrefix); });
+  }
+  return {traits.begin(), traits.end()};
+}
+
+bool has_all(const Traits& traits, const std::vector<std::string>& needs) {
+  return std::ranges::all_of(needs, [&](const std::string& need) { return traits.contains(need); });
+}
+
+bool is_trait(std::string_view text) {
+  static const std::set<std::string_view> kFixed{
+      "empty",        "0-d",    "strided",     "expanded",         "huge",       "non-finite",
+      "mixed-dtypes", "device", "same-tensor", "number-as-tensor", "strided-out"};
+  return kFixed.contains(text) || text.starts_with(kArgumentPrefix) ||
+         std::ranges::any_of(tensor_dtypes(),
+                             [&](DType dtype) { return dtype_trait(dtype) == text; });
+}
+
+}  // namespace conform

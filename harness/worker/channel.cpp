@@ -1,0 +1,85 @@
+#include "harness/worker/channel.h"
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+#include "core/error.h"
+#include "harness/run/interrupt.h"
+
+namespace conform {
+
+Channel& Channel::operator=(Channel&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  std::swap(buffered_, other.buffered_);
+  return *this;
+}
+
+Channel::~Channel() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+std::pair<Channel, Channel> Channel::make_pair() {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    throw InputError("cannot open a socket to the Python worker: {}", std::strerror(errno));
+  }
+  std::pair<Channel, Channel> pair;
+  pair.first.descriptor_ = ends[0];
+  pair.second.descriptor_ = ends[1];
+  return pair;
+}
+
+bool Channel::send(std::string_view line) {
+  const std::string text = std::string(line) + '\n';
+  for (std::size_t done = 0; done < text.size();) {
+    const ssize_t sent = ::send(descriptor_, text.data() + done, text.size() - done, MSG_NOSIGNAL);
+    if (sent < 0) return false;
+    done += sent;
+  }
+  return true;
+}
+
+bool Channel::send_descriptor(int descriptor) {
+  char newline = '\n';
+  iovec payload{&newline, 1};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  msghdr message{.msg_iov = &payload,
+                 .msg_iovlen = 1,
+                 .msg_control = control.data(),
+                 .msg_controllen = control.size()};
+  cmsghdr* header = CMSG_FIRSTHDR(&message);
+  header->cmsg_level = SOL_SOCKET;
+  header->cmsg_type = SCM_RIGHTS;
+  header->cmsg_len = CMSG_LEN(sizeof(int));
+  std::memcpy(CMSG_DATA(header), &descriptor, sizeof(int));
+  return sendmsg(descriptor_, &message, MSG_NOSIGNAL) == 1;
+}
+
+Channel::Read Channel::receive(std::string& line, std::chrono::duration<double> limit) {
+  constexpr int kWakeMilliseconds = 100;
+  const auto start = std::chrono::steady_clock::now();
+  std::size_t end = buffered_.find('\n');
+  while (end == std::string::npos) {
+    pollfd waiting{descriptor_, POLLIN, 0};
+    if (poll(&waiting, 1, kWakeMilliseconds) <= 0) {
+      if (is_interrupted()) return Read::Interrupted;
+      if (std::chrono::steady_clock::now() - start > limit) return Read::TimedOut;
+      continue;
+    }
+    char block[1 << 16];
+    const ssize_t count = read(descriptor_, block, sizeof block);
+    if (count <= 0) return Read::Closed;
+    buffered_.append(block, count);
+    end = buffered_.find('\n', buffered_.size() - count);
+  }
+  line.assign(buffered_, 0, end);
+  buffered_.erase(0, end + 1);
+  return Read::Line;
+}
+
+}  // namespace conform

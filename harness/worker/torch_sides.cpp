@@ -1,0 +1,100 @@
+#include "harness/worker/torch_sides.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/run/interrupt.h"
+#include "harness/worker/protocol.h"
+
+namespace conform {
+namespace {
+
+struct Description {
+  std::string name;
+  Capabilities capabilities;
+  std::string required_tag;
+};
+
+const std::vector<Description>& descriptions() {
+  static const std::vector<Description> kAll{
+      {"torch-cpu",
+       {.holds_data = true, .all_dtypes = true, .devices = Devices::CpuOnly, .usual_cases = 500}},
+      {"torch-cuda",
+       {.holds_data = true, .all_dtypes = true, .devices = Devices::Own, .usual_cases = 500}},
+      {"torch-meta", {.all_dtypes = true, .devices = Devices::Own, .usual_cases = 300}},
+      {"torch-fake", {.all_dtypes = true, .usual_cases = 300}},
+      {"torch-symbolic",
+       {.all_dtypes = true,
+        .modes = {{std::string(kDispatcherOn), true}, {std::string(kDispatcherOff), true}},
+        .usual_cases = 50}},
+      {"torch-decomp",
+       {.holds_data = true, .all_dtypes = true, .devices = Devices::CpuOnly, .usual_cases = 300},
+       "decomposed"},
+  };
+  return kAll;
+}
+
+class TorchSide final : public Implementation {
+ public:
+  TorchSide(const Description& description, Supervisor& supervisor)
+      : description_(description), supervisor_(supervisor) {}
+  ~TorchSide() override { end_child(false); }
+
+  std::string name() const override { return description_.name; }
+  const Capabilities& capabilities() const override { return description_.capabilities; }
+  bool covers(const Schema& schema) const override {
+    return description_.required_tag.empty() || schema.has_tag(description_.required_tag);
+  }
+  void restart() override { end_child(false); }
+
+  Outcome run(const Request& request) override {
+    const std::string line = encode_request(name(), capabilities().holds_data, request);
+    std::optional<Outcome> outcome = exchange(line);
+    if (!outcome) outcome = exchange(line);
+    return outcome ? *std::move(outcome)
+                   : Outcome::failure(Status::Crashed, "took the whole worker down with it");
+  }
+
+ private:
+  /// Nothing if the supervisor died, which is seldom the call's doing.
+  std::optional<Outcome> exchange(const std::string& line) {
+    if (is_interrupted()) return Outcome::failure(Status::Declined, "interrupted");
+    if (!child_) child_ = supervisor_.fork_child();
+    const auto limit = supervisor_.settings().time_limit;
+    std::string reply;
+    const Channel::Read read =
+        child_->channel.send(line) ? child_->channel.receive(reply, limit) : Channel::Read::Closed;
+    if (read == Channel::Read::Line) return decode_outcome(reply);
+    const std::optional<std::string> how = end_child(read == Channel::Read::Closed);
+    if (read == Channel::Read::TimedOut) {
+      return Outcome::failure(Status::Crashed, fmt::format("hung for {} s", limit.count()));
+    }
+    if (read == Channel::Read::Interrupted || !how) return std::nullopt;
+    return Outcome::failure(Status::Crashed, *how);
+  }
+
+  std::optional<std::string> end_child(bool dying) {
+    const auto child = std::exchange(child_, std::nullopt);
+    return child ? supervisor_.reap(*child, dying) : std::nullopt;
+  }
+
+  const Description& description_;
+  Supervisor& supervisor_;
+  std::optional<Supervisor::Child> child_;
+};
+
+}  // namespace
+
+std::vector<std::string> torch_side_names() {
+  std::vector<std::string> names;
+  for (const Description& description : descriptions()) names.push_back(description.name);
+  return names;
+}
+
+std::unique_ptr<Implementation> make_torch_side(std::string_view name, Supervisor& supervisor) {
+  return std::make_unique<TorchSide>(*std::ranges::find(descriptions(), name, &Description::name),
+                                     supervisor);
+}
+
+}  // namespace conform
