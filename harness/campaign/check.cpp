@@ -8,6 +8,7 @@
 #include "harness/campaign/collector.h"
 #include "harness/campaign/tally.h"
 #include "harness/generate/generator.h"
+#include "harness/generate/sweep.h"
 #include "harness/run/interrupt.h"
 
 namespace conform {
@@ -42,9 +43,11 @@ TaskResult run_task(const Task& task, const CheckSettings& settings, const Catal
   if (task.skipped) return skipped(task, *task.skipped);
   if (const auto reason = inexpressible_argument(*task.schema)) return skipped(task, *reason);
   Examiner examiner(sides[task.pair.subject], sides[task.pair.reference]);
-  Generator generator(task.schema, catalog, draw_options(examiner, settings),
+  const DrawOptions options = draw_options(examiner, settings);
+  Generator generator(task.schema, catalog, options,
                       [&](const Call& call) { return examiner.ask_reference(call); });
   generator.start_from(settings.corpus);
+  if (options.extreme_values) generator.lead_with(sweeps(task.schema, settings.dtypes));
   const auto choices = random_choices(stable_hash(join(
       {std::to_string(settings.seed), task.schema->name, task.pair.subject, task.pair.reference},
       " ")));

@@ -81,6 +81,10 @@ void Generator::start_from(const std::vector<Call>& calls) {
   }
 }
 
+void Generator::lead_with(const std::vector<Call>& calls) {
+  given_.insert(given_.begin(), calls.rbegin(), calls.rend());
+}
+
 Drawn Generator::next(Choices& choices) {
   last_inputs_.reset();
   if (!given_.empty()) {

@@ -12,7 +12,7 @@ namespace conform {
 
 /// How a call was made.
 enum class Origin {
-  Given,      ///< from --corpus
+  Given,      ///< from --corpus, or a sweep
   Family,     ///< drawn to a family's constraints
   InStep,     ///< a valid call, its arguments changed together
   Guessed,    ///< from the schema alone
@@ -35,6 +35,8 @@ class Generator {
 
   /// Calls to make first as they are, and then to vary.
   void start_from(const std::vector<Call>& calls);
+  /// Calls to make as they are, after those, and never to vary.
+  void lead_with(const std::vector<Call>& calls);
   Drawn next(Choices& choices);
   /// Tells what became of the last call. One that the subject refused is not built on: the
   /// reference may only have failed to check it.
