@@ -1,4 +1,4 @@
-#include "harness/generate/families/families.h"
+#include "harness/generate/families/parts.h"
 
 namespace conform {
 namespace {
@@ -10,54 +10,99 @@ Value memory_format(Draw& draw, std::int64_t rank, bool can_preserve) {
   return can_preserve && draw.chance(50) ? "preserve_format" : "contiguous_format";
 }
 
-/// The arguments that say what tensor to make: its dtype, layout, device and memory format.
-void tensor_options(Draw& draw, Call& call, DType dtype, std::int64_t rank) {
-  if (const auto index = call.schema->find("dtype")) {
-    if (!call.schema->arguments[*index].type.optional || draw.chance(55)) {
-      call["dtype"] = dtype = draw.chance(25) ? dtype : draw.dtype();
-    }
+/// The arguments that say what tensor to make: its dtype, layout and device. Returns the dtype
+/// that it asks for, or else `usual`.
+DType tensor_options(Draw& draw, Call& call, DType usual, DTypes set) {
+  DType dtype = usual;
+  if (has(call, "dtype") && (!type_of(call, "dtype").optional || draw.chance(55))) {
+    call["dtype"] = dtype = draw.chance(25) ? usual : draw.dtype(set);
   }
   if (draw.chance(15)) set_if_present(call, "layout", "strided");
   if (draw.chance(30)) set_if_present(call, "device", Device{});
   if (draw.chance(10)) set_if_present(call, "pin_memory", false);
-  set_if_present(call, "non_blocking", draw.chance(15));
-  set_if_present(call, "copy", draw.chance(30));
-  set_if_present(call, "memory_format", memory_format(draw, rank, !has(call, "size")));
-  set_if_present(call, "fill_value", draw.scalar(dtype));
+  return dtype;
 }
 
 /// A new tensor like `self`, or of the given size.
-void construction(Draw& draw, Call& call) {
-  const DType dtype = draw.dtype();
-  const Dims shape = draw.shape();
-  set_if_present(call, "size", shape);
-  if (has(call, "self"))
-    call["self"] = draw.tensor(dtype, has(call, "size") ? draw.shape() : shape);
-  if (has(call, "other")) {
-    const DType other = draw.dtype_beside(dtype);
-    call["other"] = draw.tensor(other, draw.shape(0, 2));
-  }
-  tensor_options(draw, call, dtype, std::ssize(shape));
+Family construction(DTypes set) {
+  return [set](Draw& draw, Call& call) {
+    const DType dtype = draw.dtype(set);
+    const Dims shape = draw.shape();
+    set_if_present(call, "size", shape);
+    if (has(call, "self")) {
+      call["self"] = draw.tensor(dtype, has(call, "size") ? draw.shape() : shape);
+    }
+    if (has(call, "other")) {
+      const DType other = draw.dtype_beside(dtype);
+      call["other"] = draw.tensor(other, draw.shape(0, 2));
+    }
+    if (has(call, "stride")) {
+      call["stride"] = draw.laid_out_anew(TensorSpec::contiguous(dtype, shape)).strides;
+    }
+    const DType made = tensor_options(draw, call, dtype, set);
+    set_if_present(call, "non_blocking", draw.chance(15));
+    set_if_present(call, "copy", draw.chance(30));
+    set_if_present(call, "memory_format",
+                   memory_format(draw, std::ssize(shape), !has(call, "size")));
+    for (const auto* name : {"fill_value", "s"}) set_if_present(call, name, draw.scalar(made));
+  };
 }
 
-void expansion(Draw& draw, Call& call) {
-  Dims target = draw.shape();
-  const Dims sizes = draw.broadcastable_to(draw.broadcastable_to(target));
-  for (std::size_t dim = target.size() - sizes.size(); dim < target.size(); ++dim) {
-    if (draw.chance(20)) target[dim] = -1;
+void range(Draw& draw, Call& call) {
+  const DType dtype = tensor_options(draw, call, draw.dtype(DTypes::Real), DTypes::Real);
+  const bool is_whole = !draw.chance(is_inexact(dtype) ? 55 : 12);
+  const auto number = [&](double value) {
+    return is_whole ? Scalar(static_cast<std::int64_t>(value)) : Scalar(value);
+  };
+  double step = 1;
+  if (has(call, "step")) {
+    step = is_whole ? draw.pick({1, 2, 3, -1, -2, 7}) : draw.pick({0.5, 0.1, 1.5, -0.25, -1.3});
+    call["step"] = number(step);
   }
-  call["self"] = draw.tensor(draw.dtype(), sizes);
-  call["size"] = target;
-  set_if_present(call, "implicit", draw.chance(10));
+  const double start = has(call, "start") ? draw.pick({0.0, 1.0, -3.0, 2.5, 0.1, -0.7, 100.0}) : 0;
+  set_if_present(call, "start", number(start));
+  // Whether the end is the next element decides the count, and rounding decides that.
+  const auto count = static_cast<double>(inner_size(draw));
+  const double end = start + step * (count + draw.pick({0.0, 0.0, 0.5}));
+  call["end"] = draw.chance(8) ? Scalar(end) : number(end);
+}
+
+void random_permutation(Draw& draw, Call& call) {
+  call["n"] = draw.chance(10) ? draw.boundary_size() : draw.size();
+  tensor_options(draw, call, DType::Int64, DTypes::Real);
+}
+
+void copying(Draw& draw, Call& call) {
+  const Dims shape = draw.shape();
+  const DType dtype = draw.dtype();
+  call["self"] = draw.tensor(dtype, shape);
+  const DType source = draw.dtype_beside(dtype);
+  call["src"] = draw.tensor(source, draw.broadcastable_to(shape));
+  call["non_blocking"] = draw.chance(15);
+}
+
+void filling(Draw& draw, Call& call) {
+  const DType dtype = draw.dtype();
+  call["self"] = draw.tensor(dtype, draw.shape());
+  if (type_of(call, "value").base == BaseType::Tensor) {
+    call["value"] = draw.tensor(draw.dtype_beside(dtype), {});
+  } else {
+    call["value"] = draw.scalar(dtype);
+  }
 }
 
 }  // namespace
 
 void add_conversion_families(Families& families) {
-  families.add({"empty", "zeros", "full", "empty_like", "zeros_like", "full_like", "new_empty",
-                "new_zeros", "new_full", "to", "_to_copy"},
-               construction);
-  families.add({"expand"}, expansion);
+  families.add({"empty", "zeros", "ones", "full", "empty_like", "zeros_like", "ones_like",
+                "full_like", "new_empty", "new_zeros", "new_ones", "new_full", "empty_strided",
+                "new_empty_strided", "scalar_tensor", "to", "_to_copy", "clone", "resize"},
+               construction(DTypes::Any));
+  families.add({"rand", "randn", "rand_like", "randn_like"}, construction(DTypes::Inexact));
+  families.add({"arange"}, range);
+  families.add({"randperm"}, random_permutation);
+  families.add({"copy"}, copying);
+  families.add({"fill"}, filling);
 }
 
 }  // namespace conform

@@ -9,7 +9,18 @@ const Families& Families::standard() {
     Families families;
     add_pointwise_families(families);
     add_conversion_families(families);
+    add_view_families(families);
+    add_rearranging_families(families);
+    add_reduction_families(families);
+    add_indexing_families(families);
+    add_embedding_families(families);
+    add_product_families(families);
+    add_fourier_families(families);
+    add_convolution_families(families);
+    add_pooling_families(families);
+    add_padding_families(families);
     add_sampling_families(families);
+    add_normalization_families(families);
     return families;
   }();
   return kStandard;

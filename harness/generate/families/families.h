@@ -39,6 +39,17 @@ inline void set_if_present(Call& call, std::string_view argument, Value value) {
 // One for each file of this folder.
 void add_pointwise_families(Families& families);
 void add_conversion_families(Families& families);
+void add_view_families(Families& families);
+void add_rearranging_families(Families& families);
+void add_reduction_families(Families& families);
+void add_indexing_families(Families& families);
+void add_embedding_families(Families& families);
+void add_product_families(Families& families);
+void add_fourier_families(Families& families);
+void add_convolution_families(Families& families);
+void add_pooling_families(Families& families);
+void add_padding_families(Families& families);
 void add_sampling_families(Families& families);
+void add_normalization_families(Families& families);
 
 }  // namespace conform

@@ -1,4 +1,6 @@
-#include "harness/generate/families/families.h"
+#include <utility>
+
+#include "harness/generate/families/parts.h"
 
 namespace conform {
 namespace {
@@ -24,9 +26,33 @@ Family pointwise(DTypes set) {
   };
 }
 
+/// For results that are floating whatever the operands are, which only such a tensor can take.
+Family floating(DTypes set) {
+  const DTypes in_place = set == DTypes::Any ? DTypes::Inexact : DTypes::Floating;
+  return [=](Draw& draw, Call& call) {
+    pointwise(call.schema->is_in_place() ? in_place : set)(draw, call);
+  };
+}
+
+/// Draws the values of a real tensor anew, from `low` to `high`.
+void confine(Draw& draw, Value& operand, double low, double high) {
+  if (!operand.is<TensorSpec>()) return;
+  const TensorSpec& tensor = operand.as<TensorSpec>();
+  if (is_complex(tensor.dtype)) return;
+  operand = draw.tensor_between(tensor.dtype, tensor.sizes, low, high);
+}
+
+/// Half of the time the operand lies where the function is defined.
+Family with_domain(double low, double high) {
+  return [=](Draw& draw, Call& call) {
+    floating(DTypes::Any)(draw, call);
+    if (draw.chance(50)) confine(draw, call["self"], low, high);
+  };
+}
+
 /// Traced graphs hold calls such as add.Tensor(x, 2), with a number in the place of a tensor.
-Family arithmetic(DTypes set) {
-  return [operands = pointwise(set)](Draw& draw, Call& call) {
+Family arithmetic(const Family& operands) {
+  return [operands](Draw& draw, Call& call) {
     operands(draw, call);
     if (call["other"].is<TensorSpec>() && draw.chance(6)) {
       call["other"] = draw.scalar(call["self"].as<TensorSpec>().dtype);
@@ -34,19 +60,122 @@ Family arithmetic(DTypes set) {
   };
 }
 
+/// A division that keeps integers refuses a zero among them, so they mostly have none.
+void whole_division(Draw& draw, Call& call) {
+  pointwise(DTypes::Real)(draw, call);
+  if (!call["other"].is<TensorSpec>() || !draw.chance(92)) return;
+  auto& divisor = call["other"].as<TensorSpec>();
+  auto* values = std::get_if<TensorSpec::Values>(&divisor.data);
+  if (values == nullptr || is_inexact(divisor.dtype)) return;
+  for (Scalar& value : *values) {
+    if (!value.to_bool()) value = nearest_element(divisor.dtype, 1);
+  }
+}
+
+void division(Draw& draw, Call& call) {
+  if (!has(call, "rounding_mode") || !draw.chance(80)) return floating(DTypes::Any)(draw, call);
+  whole_division(draw, call);
+  call["rounding_mode"] = draw.pick({"floor", "trunc"});
+}
+
+void power(Draw& draw, Call& call) {
+  pointwise(DTypes::Numeric)(draw, call);
+  if (draw.chance(40)) confine(draw, call["self"], 0, 4);
+  if (!call["exponent"].is<Scalar>() || !draw.chance(60)) return;
+  // Kernels have a path of their own for each of these.
+  const bool takes_any = is_inexact(call["self"].as<TensorSpec>().dtype);
+  call["exponent"] = takes_any ? draw.pick<Scalar>({2, 3, 0, 1, -1, -2, 0.5, -0.5, 2.0})
+                               : draw.pick<Scalar>({2, 3, 0, 1, 5});
+}
+
 void rounding(Draw& draw, Call& call) {
   pointwise(has(call, "decimals") ? DTypes::Floating : DTypes::Real)(draw, call);
   set_if_present(call, "decimals", draw.chance(10) ? draw.between(-8, 12) : draw.between(-2, 4));
 }
 
+/// Truth shows only where some elements are zero.
+void logical(Draw& draw, Call& call) {
+  pointwise(DTypes::Any)(draw, call);
+  for (const auto& slot : call.tensors()) {
+    if (draw.chance(70)) *slot.spec = tensor_with_zeros(draw, slot.spec->dtype, slot.spec->sizes);
+  }
+}
+
+/// With a scalar, often one that an element equals.
+Family comparison(DTypes set) {
+  return [set](Draw& draw, Call& call) {
+    pointwise(set)(draw, call);
+    const auto& self = call["self"].as<TensorSpec>();
+    if (call["other"].is<Scalar>() && self.numel() > 0 && draw.chance(35)) {
+      call["other"] = draw.pick(self.elements());
+    }
+  };
+}
+
+void clamping(Draw& draw, Call& call) {
+  do {
+    pointwise(DTypes::Real)(draw, call);
+  } while (call["min"].is<None>() && call["max"].is<None>() && draw.chance(85));
+}
+
+void hard_tanh(Draw& draw, Call& call) {
+  pointwise(DTypes::Real)(draw, call);
+  auto& low = call["min_val"].as<Scalar>();
+  auto& high = call["max_val"].as<Scalar>();
+  if (low.to_double() > high.to_double() && draw.chance(85)) std::swap(low, high);
+}
+
+void gelu(Draw& draw, Call& call) {
+  pointwise(DTypes::Floating)(draw, call);
+  call["approximate"] = draw.pick({"none", "tanh"});
+}
+
+void selection(Draw& draw, Call& call) {
+  pointwise(DTypes::Any)(draw, call);
+  const DType dtype = draw.chance(5) ? DType::UInt8 : DType::Bool;
+  call["condition"] = tensor_with_zeros(draw, dtype, call["condition"].as<TensorSpec>().sizes);
+}
+
+void dropout(Draw& draw, Call& call) {
+  pointwise(DTypes::Floating)(draw, call);
+  call["p"] = draw.pick({0.5, 0.0, 1.0, 0.1, 0.9});
+  draw_flags(draw, call, {"train"});
+}
+
 }  // namespace
 
 void add_pointwise_families(Families& families) {
-  families.add({"add"}, arithmetic(DTypes::Any));
-  families.add({"sub"}, arithmetic(DTypes::Numeric));
-  families.add({"rsub"}, pointwise(DTypes::Numeric));
-  families.add({"_add_relu"}, pointwise(DTypes::Real));
+  families.add({"isinf", "isnan"}, pointwise(DTypes::Any));
+  families.add({"abs", "neg", "rsub"}, pointwise(DTypes::Numeric));
+  families.add({"ceil", "floor", "trunc", "relu", "_add_relu", "clamp_min", "clamp_max"},
+               pointwise(DTypes::Real));
+  families.add({"sign", "maximum", "minimum", "max.other", "min.other"},
+               pointwise(DTypes::Ordered));
+  families.add({"bitwise_not", "bitwise_and", "bitwise_or", "bitwise_xor"},
+               pointwise(DTypes::Integral));
+  families.add({"elu", "leaky_relu"}, pointwise(DTypes::Floating));
+  families.add({"asinh", "atan", "cos", "cosh", "exp", "expm1", "reciprocal", "sigmoid", "sin",
+                "sinh", "tan", "tanh"},
+               floating(DTypes::Any));
+  families.add({"erf", "atan2"}, floating(DTypes::Ordered));
+  families.add({"acos", "asin", "atanh"}, with_domain(-1, 1));
+  families.add({"acosh"}, with_domain(1, 9));
+  families.add({"log", "log2", "log10", "sqrt", "rsqrt"}, with_domain(0, 9));
+  families.add({"log1p"}, with_domain(-1, 2));
+  families.add({"add", "mul"}, arithmetic(pointwise(DTypes::Any)));
+  families.add({"sub"}, arithmetic(pointwise(DTypes::Numeric)));
+  families.add({"div"}, arithmetic(division));
+  families.add({"fmod", "remainder"}, whole_division);
+  families.add({"pow"}, power);
   families.add({"round"}, rounding);
+  families.add({"logical_not", "logical_and", "logical_or", "logical_xor"}, logical);
+  families.add({"eq", "ne"}, comparison(DTypes::Any));
+  families.add({"lt", "le", "gt", "ge"}, comparison(DTypes::Ordered));
+  families.add({"clamp", "clip"}, clamping);
+  families.add({"hardtanh"}, hard_tanh);
+  families.add({"gelu", "gelu_backward"}, gelu);
+  families.add({"where"}, selection);
+  families.add({"native_dropout"}, dropout);
 }
 
 }  // namespace conform
