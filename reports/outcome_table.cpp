@@ -68,7 +68,7 @@ class TableBuilder {
     }
     add_results();
     if (!place_.result && !place_.argument.empty()) add_place(place_, place_.argument + " after");
-    if (kind_ == Kind::Mutation) {
+    if (kind_ == Kind::Mutation && place_.culprit) {
       const auto written = [](const Outcome& outcome) {
         return outcome.written.empty() ? "nothing" : join(outcome.written, ", ");
       };
@@ -91,8 +91,10 @@ class TableBuilder {
     add({std::move(label), text(evidence_.subject), text(evidence_.reference), marked});
   }
 
-  /// Wrong expressions can show in any aspect of a result.
-  bool is_about(Kind kind) const { return kind_ == kind || kind_ == Kind::Symbolic; }
+  /// A wrong expression, and a change to an argument, can show in any aspect of a tensor.
+  bool is_about(Kind kind) const {
+    return kind_ == kind || kind_ == Kind::Symbolic || (kind_ == Kind::Mutation && !place_.culprit);
+  }
 
   void add_results() {
     const std::size_t ours = evidence_.subject.results.size();
@@ -116,7 +118,7 @@ class TableBuilder {
   void add_place(const Place& place, const std::string& label) {
     const std::optional<Result> ours = result_at(evidence_.subject, place);
     const std::optional<Result> theirs = result_at(evidence_.reference, place);
-    const bool in_brief = is_about(Kind::Size) || kind_ == Kind::DType ||
+    const bool in_brief = is_about(Kind::Size) || is_about(Kind::DType) ||
                           (kind_ == Kind::Value && as_tensor(ours) == nullptr);
     add({label, brief_text(ours), brief_text(theirs),
          in_brief && brief_text(ours) != brief_text(theirs)});
@@ -128,7 +130,7 @@ class TableBuilder {
       OutcomeRow row{fmt::format("  {}", label), ours ? text(*ours) : "",
                      theirs ? text(*theirs) : ""};
       const bool differs = ours && theirs && row.subject != row.reference;
-      row.marked = is_about(kind) && (differs || place_.culprit);
+      row.marked = is_about(kind) && (differs || (kind == Kind::Alias && place_.culprit));
       if (always || row.marked) add(std::move(row));
     };
     using Tensor = const TensorResult&;
@@ -165,6 +167,10 @@ std::vector<OutcomeRow> outcome_table(const Evidence& evidence) {
 std::string subject_label(const Finding& finding) {
   const std::string& mode = finding.evidence.mode.name;
   return mode.empty() ? finding.pair.subject : fmt::format("{} ({})", finding.pair.subject, mode);
+}
+
+const Outcome& outcome_of(const Evidence& evidence, Side side) {
+  return side == Side::Subject ? evidence.subject : evidence.reference;
 }
 
 std::optional<Result> result_at(const Outcome& outcome, const Place& place) {

@@ -22,6 +22,7 @@ std::vector<OutcomeRow> outcome_table(const Evidence& evidence);
 /// The subject's name, with its mode if it has several.
 std::string subject_label(const Finding& finding);
 
+const Outcome& outcome_of(const Evidence& evidence, Side side);
 /// The result or argument of an outcome that a place points at, if it has one there.
 std::optional<Result> result_at(const Outcome& outcome, const Place& place);
 /// One element of a result, if its values were recorded.

@@ -77,7 +77,8 @@ void CallSource::add_variable(std::size_t argument, std::optional<std::size_t> i
                               const Value& value) {
   const Parameter& parameter = call_.schema->arguments[argument];
   const bool is_symbolic = needs_.symints && parameter.type.base == BaseType::SymInt &&
-                           value.is<Scalar>() && value.as<Scalar>().to_int() > 1;
+                           !call_.is_default(argument) && value.is<Scalar>() &&
+                           value.as<Scalar>().to_int() > 1;
   if (!value.is<TensorSpec>() && !is_symbolic) return;
   std::string name = is_identifier(parameter.name + "_") ? parameter.name : "x";
   if (item) name += fmt::format("_{}", *item);
@@ -104,8 +105,9 @@ std::string CallSource::inputs(std::string_view function, const Call& call, Sour
     const Value& value = variable.item ? argument.as<Value::List>().at(*variable.item) : argument;
     std::string made;
     if (value.is<TensorSpec>()) {
-      const auto& tensor = value.as<TensorSpec>();
-      const bool is_real = tensor.can_be_allocated() && (needs_.data || tensor.device.is_cpu());
+      TensorSpec tensor = value.as<TensorSpec>();
+      if (needs_.on_cpu) tensor.device = Device{};
+      const bool is_real = tensor.can_be_allocated() && tensor.device.is_cpu();
       made = is_real ? real_tensor(tensor, source) : fake_tensor(tensor, source);
     } else {
       made = to_python(value.as<Scalar>());
@@ -130,7 +132,10 @@ std::string CallSource::expression(const Value& value, const Parameter& paramete
     if (variable.slot == wanted) return variable.name;
   }
   if (value.is<Scalar>()) return to_python(value.as<Scalar>());
-  return value.is<None>() ? "None" : constant(value.as<std::string>(), parameter.type.base);
+  if (value.is<None>()) return "None";
+  const BaseType type = parameter.type.base;
+  return constant(needs_.on_cpu && type == BaseType::Device ? "cpu" : value.as<std::string>(),
+                  type);
 }
 
 std::vector<std::string> CallSource::arguments() const {
@@ -141,9 +146,7 @@ std::vector<std::string> CallSource::arguments() const {
     const Parameter& parameter = call_.schema->arguments[i];
     const std::string text =
         i == device_ ? "device" : expression(call_.arguments[i], parameter, parameter.name);
-    const auto is_in_it = [&](const Variable& variable) { return variable.argument == i; };
-    const bool needed = !call_.is_default(i) || needs_.every_argument || i == device_ ||
-                        std::any_of(variables_.begin(), variables_.end(), is_in_it);
+    const bool needed = !call_.is_default(i) || i == device_;
     if (!parameter.keyword_only) {
       positional.push_back(text);
       if (needed) needed_positional = positional.size();

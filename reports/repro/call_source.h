@@ -10,11 +10,10 @@ namespace conform::repro {
 
 /// What the sides that a script runs ask of its `inputs()` and `call()`.
 struct CallNeeds {
-  bool data = false;            ///< a side reads the tensors' values
+  bool on_cpu = false;          ///< the devices of the case do not count
   bool symints = false;         ///< a side makes SymInt arguments symbolic
   bool other_operator = false;  ///< a side calls a function in place of the operator
   bool other_device = false;    ///< a side chooses the device argument
-  bool every_argument = false;  ///< none may be left to its default
 };
 
 /// A call in Python. Its tensors, and the SymInts that a side makes symbolic, are variables, which

@@ -57,6 +57,32 @@ Scalar overflowed(DType dtype, const Scalar& exact) {
   return std::isinf(std::abs(rounded.to_complex())) ? rounded : exact;
 }
 
+bool strides_differ(const TensorResult& a, const TensorResult& b) {
+  for (std::size_t dim = 0; dim < a.strides.size(); ++dim) {
+    if (b.sizes.at(dim) > 1 && a.strides[dim] != b.strides.at(dim)) return true;
+  }
+  return false;
+}
+
+bool sizes_differ(const TensorResult& claim, const TensorResult& truth) {
+  Dims nearest = claim.sizes;
+  if (nearest.size() != truth.sizes.size()) return true;
+  for (const OpenSize& open : claim.open_sizes) {
+    nearest.at(open.dim) = std::clamp(truth.sizes[open.dim], open.min, open.max);
+  }
+  return nearest != truth.sizes;
+}
+
+/// A wrong expression, and a change to an argument, can show in any aspect of a tensor.
+Kind aspect_of(Kind kind, const TensorResult& subject, const TensorResult& reference) {
+  if (kind != Kind::Symbolic && kind != Kind::Mutation) return kind;
+  if (subject.dtype != reference.dtype) return Kind::DType;
+  if (subject.device != reference.device && kind == Kind::Symbolic) return Kind::Device;
+  if (subject.layout != reference.layout) return Kind::Stride;
+  if (sizes_differ(subject, reference)) return Kind::Size;
+  return subject.shares != reference.shares ? Kind::Alias : Kind::Stride;
+}
+
 class CheckWriter {
  public:
   CheckWriter(const Evidence& evidence, const CallSource& call, Sizes sizes, Source& source)
@@ -69,18 +95,10 @@ class CheckWriter {
         reference_(seen_in(evidence.reference)) {}
 
   Check write() {
-    switch (evidence_.mismatch.kind) {
-      case Kind::Crash:
-        return whole_outcome("");
-      case Kind::Specializes:
-        return pin();
-      case Kind::Alias:
-        return alias();
-      case Kind::Mutation:
-        return mutation();
-      default:
-        break;
-    }
+    const Kind kind = evidence_.mismatch.kind;
+    if (kind == Kind::Crash) return whole_outcome("");
+    if (kind == Kind::Specializes) return pin();
+    if (place_.culprit) return kind == Kind::Mutation ? undeclared_write() : undeclared_alias();
     if (!evidence_.subject.returned()) {
       return whole_outcome("bug = returned(expected) and not returned(actual)");
     }
@@ -124,13 +142,13 @@ class CheckWriter {
   }
 
   /// `literal` gives the same fields for a recorded result.
-  Check recorded_as(const std::function<std::string(const Result&)>& literal, std::string bug) {
+  Check recorded_as(const std::function<std::string(const Result&)>& literal, std::string verdict) {
     const auto text = [&](const std::optional<Result>& seen) {
       return seen ? "dict(" + literal(*seen) + ")" : "None";
     };
     return {[subject = &evidence_.subject, ours = text(subject_), theirs = text(reference_)](
                 const Outcome& outcome) { return &outcome == subject ? ours : theirs; },
-            std::move(bug)};
+            std::move(verdict)};
   }
 
   Check fields(const std::string& live, const std::function<std::string(Tensor)>& literal,
@@ -140,7 +158,7 @@ class CheckWriter {
                        both_return_and(differ));
   }
 
-  Check whole_outcome(std::string bug) {
+  Check whole_outcome(std::string verdict) {
     const auto has_nested = [](const Outcome& outcome) {
       return std::any_of(outcome.results.begin(), outcome.results.end(), [](const Result& result) {
         const auto* tensor = std::get_if<TensorResult>(&result);
@@ -149,7 +167,7 @@ class CheckWriter {
     };
     const bool nested = has_nested(evidence_.subject) || has_nested(evidence_.reference);
     source_.use("look_at_all", {{"sizes", nested ? "x.layout" : "list(x.shape)"}});
-    return {results_literal, std::move(bug)};
+    return {results_literal, std::move(verdict)};
   }
 
   Check pin() {
@@ -180,9 +198,9 @@ class CheckWriter {
   }
 
   Check tensors(Tensor ours, Tensor theirs) {
-    const Kind kind = evidence_.mismatch.kind;
-
-    if (kind == Kind::Value) return element(theirs);
+    const Kind kind = aspect_of(evidence_.mismatch.kind, ours, theirs);
+    if (place_.element) return element(theirs);
+    if (kind == Kind::Alias) return storage(both_return_and(kUnequal));
     if (kind == Kind::Device) {
       return fields("device=str(x.device)",
                     [](Tensor t) { return "device=" + python_string(name(t.device)); });
@@ -192,12 +210,9 @@ class CheckWriter {
                     [](Tensor t) { return fmt::format("dtype=\"torch.{}\"", name(t.dtype)); });
     }
     const bool open = !ours.open_sizes.empty() || !theirs.open_sizes.empty();
-    if (kind == Kind::Size || (kind == Kind::Symbolic && (open || ours.sizes != theirs.sizes))) {
-      return sizes(open);
-    }
+    if (kind == Kind::Size) return sizes(open);
     if (ours.layout != theirs.layout) return layout();
-    if (ours.strides == theirs.strides && ours.offset != theirs.offset) return offset();
-    return strides(open);
+    return open || strides_differ(ours, theirs) ? strides(open) : offset();
   }
 
   Check sizes(bool open) {
@@ -219,20 +234,17 @@ class CheckWriter {
                   [](Tensor t) { return fmt::format("offset=[{}]", t.offset); });
   }
 
-  static std::string geometry_literal(Tensor tensor) {
-    return fmt::format("sizes={}, strides={}", to_string(tensor.sizes), to_string(tensor.strides));
-  }
-
-  std::string geometry() {
-    return fmt::format("sizes={}, strides={}", numbers("x.shape"), numbers("x.stride()"));
-  }
-
   Check strides(bool open) {
+    const auto read = [&](std::string_view field) {
+      return open ? fmt::format("stand_ins({})", field) : numbers(field);
+    };
+    const auto literal = [](Tensor t) {
+      return fmt::format("sizes={}, strides={}", to_string(t.sizes), to_string(t.strides));
+    };
     if (open) source_.use("stand_ins");
     const std::string differ = open ? "stride_orders_differ" : "strides_differ";
-    Check check =
-        fields(open ? "sizes=stand_ins(x.shape), strides=stand_ins(x.stride())" : geometry(),
-               geometry_literal, differ + "(actual, expected)");
+    Check check = fields(fmt::format("sizes={}, strides={}", read("x.shape"), read("x.stride()")),
+                         literal, differ + "(actual, expected)");
     source_.use(differ);
     return check;
   }
@@ -253,61 +265,53 @@ class CheckWriter {
                   values_differ());
   }
 
-  /// The bug of a side that goes against the schema. To declare what it does is a fix too.
-  std::string against_schema(std::string_view condition, const std::string& slot,
-                             std::string_view undeclared) const {
-    const char* side = place_.culprit == Side::Subject ? "actual" : "expected";
-    std::string bug = fmt::format("bug = returned({0}) and {0} {1}", side, condition);
-    for (const Parameter* parameter : evidence_.call.parameters_of(slot)) {
-      if (parameter->written || (undeclared.ends_with("None") && !parameter->alias_set.empty())) {
-        continue;
-      }
-      const std::string claim = fmt::format("op._schema.arguments[{}].alias_info",
-                                            *evidence_.call.schema->find(parameter->name));
-      bug += "\nbug = bug and " + fmt::format(fmt::runtime(undeclared), claim);
-    }
-    return bug;
+  std::string storage_literal(const Result& seen) const {
+    const auto* tensor = std::get_if<TensorResult>(&seen);
+    return "shares_storage_with=" + variable_literal(tensor != nullptr ? tensor->shares : "");
   }
 
-  const TensorResult& seen_by_culprit() const {
-    return std::get<TensorResult>(place_.culprit == Side::Subject ? *subject_ : *reference_);
-  }
-
-  Check alias() {
+  Check storage(std::string verdict) {
     const std::size_t earlier = place_.result.value_or(0);
     const std::string with_results =
         fmt::format("(arguments | {{f\"result {{i}}\": results[i] for i in range({})}})", earlier);
     source_.use("look_at_storage", {{"place", place_expression()},
                                     {"candidates", earlier == 0 ? "arguments" : with_results}});
-    const auto literal = [&](const Result& seen) {
-      const auto* tensor = std::get_if<TensorResult>(&seen);
-      return "shares_storage_with=" + variable_literal(tensor != nullptr ? tensor->shares : "");
-    };
-    if (!place_.culprit) return recorded_as(literal, both_return_and(kUnequal));
-    return recorded_as(literal, against_schema("== dict(" + literal(seen_by_culprit()) + ")",
-                                               seen_by_culprit().shares, "{} is None"));
+    return recorded_as([&](const Result& seen) { return storage_literal(seen); },
+                       std::move(verdict));
   }
 
-  Check mutation() {
-    constexpr std::string_view kUndeclared = "not getattr({}, \"is_write\", False)";
+  std::string culprit() const { return place_.culprit == Side::Subject ? "actual" : "expected"; }
+
+  /// The culprit still shows `seen`, and the schema still has no `annotation` for it.
+  std::string against_schema(std::string_view seen, std::string_view annotation) {
+    source_.use("declares");
+    std::vector<std::string> names;
+    for (const Parameter* parameter : evidence_.call.parameters_of(place_.argument)) {
+      if (annotation == "is_write" || parameter->alias_set.empty()) {
+        names.push_back(python_string(parameter->name));
+      }
+    }
+    return fmt::format("bug = {} == dict({}) and not declares(\"{}\", [{}])", culprit(), seen,
+                       annotation, join(names, ", "));
+  }
+
+  Check undeclared_alias() {
+    if (outcome_of(evidence_, *place_.culprit).returned()) {
+      return storage(
+          against_schema("shares_storage_with=" + variable_literal(place_.argument), "before_set"));
+    }
+    // torch.library.custom_op looks for such aliases itself, and raises.
+    return whole_outcome(fmt::format("bug = \"must not also be an input\" in str({})", culprit()));
+  }
+
+  Check undeclared_write() {
     const std::string name = variable_literal(place_.argument);
+    source_.use("look_at_writes", {{"name", name}});
     const auto recorded = [name, slot = place_.argument](const Outcome& outcome) {
       const bool wrote = std::count(outcome.written.begin(), outcome.written.end(), slot) > 0;
       return fmt::format("dict(changes={})", wrote ? name : "None");
     };
-    const std::string untouched = recorded(Outcome{});
-    if (recorded(evidence_.subject) != untouched || recorded(evidence_.reference) != untouched) {
-      source_.use("look_at_writes", {{"name", name}});
-      return {recorded, place_.culprit
-                            ? against_schema("!= " + untouched, place_.argument, kUndeclared)
-                            : both_return_and(kUnequal)};
-    }
-    Check check = fields(geometry(), geometry_literal);
-    if (place_.culprit) {
-      check.verdict = against_schema("== dict(" + geometry_literal(seen_by_culprit()) + ")",
-                                     place_.argument, kUndeclared);
-    }
-    return check;
+    return {recorded, against_schema("changes=" + name, "is_write")};
   }
 
   const Evidence& evidence_;

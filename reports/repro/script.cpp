@@ -19,8 +19,13 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kTorch = "torch-";
-constexpr int kSecondsUntilHang = 20;
 constexpr int kMemoryGiB = 4;
+
+/// What the run gave a call that hung, and ample time for one that died.
+long seconds_allowed(const Outcome& crashed) {
+  const std::string rest(without_prefix(crashed.message, "hung for "));
+  return rest == crashed.message ? 60 : std::max(1L, std::strtol(rest.c_str(), nullptr, 10));
+}
 
 /// `--import` means the same here as in the worker, wherever the script is run from.
 std::string import_statements(const std::string& target, Source& source) {
@@ -103,10 +108,11 @@ sys.exit(1 if bug else 0)
   }
 
   CallNeeds needs() const {
-    return {.data = runs("torch-cpu") || runs("torch-cuda") || runs("torch-decomp"),
+    const bool has_own_device = runs("torch-meta") || runs("torch-cuda");
+    return {.on_cpu = has_own_device || runs("torch-cpu") || runs("torch-decomp"),
             .symints = runs("torch-symbolic"),
             .other_operator = runs("torch-decomp"),
-            .other_device = runs("torch-meta") || runs("torch-cuda")};
+            .other_device = has_own_device};
   }
 
   Sizes sizes() const {
@@ -139,7 +145,7 @@ sys.exit(1 if bug else 0)
   }
 
   std::string contexts(Side side) {
-    if (side == Side::Subject && contains(evidence_.mode.name, "off")) return "mode";
+    if (side == Side::Subject && evidence_.mode.name.ends_with("off")) return "mode";
     source_.use("python_dispatcher");
     return "mode, enable_python_dispatcher()";
   }
@@ -167,7 +173,7 @@ sys.exit(1 if bug else 0)
   /// An expression for a side's outcome.
   std::string outcome(Side side, const Check& check) {
     if (is_live(side)) return write_side(side) + "()";
-    const Outcome& recorded = side == Side::Subject ? evidence_.subject : evidence_.reference;
+    const Outcome& recorded = outcome_of(evidence_, side);
     if (recorded.returned()) return check.recorded(recorded);
     return fmt::format("RuntimeError({})", python_string(recorded.message));
   }
@@ -182,8 +188,11 @@ sys.exit(1 if bug else 0)
 
   void write_verdict(const Check& check) {
     if (finding_.kind() == Kind::Crash) return write_crash_verdict(check);
-    source_.use("verdict", {{"actual", outcome(Side::Subject, check)},
-                            {"expected", outcome(Side::Reference, check)},
+    const std::string actual = outcome(Side::Subject, check);
+    const std::string expected = outcome(Side::Reference, check);
+    if (contains(check.verdict, "returned(")) source_.use("returned");
+    source_.use("verdict", {{"actual", actual},
+                            {"expected", expected},
                             {"subject", label(Side::Subject)},
                             {"reference", label(Side::Reference)},
                             {"verdict", check.verdict}});
@@ -199,7 +208,7 @@ sys.exit(1 if bug else 0)
     source_.use("verdict_on_crash",
                 {{"other", in_child(culprit == Side::Subject ? Side::Reference : Side::Subject)},
                  {"culprit", in_child(culprit)},
-                 {"seconds", std::to_string(kSecondsUntilHang)},
+                 {"seconds", std::to_string(seconds_allowed(outcome_of(evidence_, culprit)))},
                  {"gibibytes", std::to_string(kMemoryGiB)}});
   }
 
