@@ -53,7 +53,6 @@ TaskResult run_task(const Task& task, const CheckSettings& settings, const Catal
       " ")));
   Collector collector(examiner, Collector::Keep::Smallest);
   Tally tally(task);
-  examiner.restart();
   for (std::int64_t left = case_budget(examiner, settings); left > 0; --left) {
     if (is_interrupted() || tally.reason_to_stop() || (deadline && Clock::now() >= *deadline))
       break;

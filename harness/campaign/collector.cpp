@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/edit/call_edits.h"
 #include "harness/run/interrupt.h"
 #include "harness/shrink/complexity.h"
 #include "harness/shrink/shrink.h"
@@ -19,7 +20,8 @@ constexpr int kCrashConfirmations = 3;
 /// A try at a hang costs the time limit, one at a crash a process; low findings are many.
 int shrink_budget(const Mismatch& mismatch) {
   if (mismatch.kind == Kind::Crash) return is_hang(mismatch) ? 3 : 40;
-  return severity(mismatch.kind) == Severity::Low ? 150 : 1500;
+  constexpr int kBySeverity[] = {60, 200, 600};
+  return kBySeverity[static_cast<int>(severity(mismatch.kind))];
 }
 
 bool explains(const Finding& finding, const Mismatch& mismatch, const Traits& traits) {
@@ -43,11 +45,13 @@ void Collector::add(const Evidence& evidence, bool tampered) {
     return;
   }
   const std::int64_t count = ++known->finding.count;
-  const bool is_first_sound_case = known->only_when_tampered && !tampered;
+
   known->only_when_tampered &= tampered;
   // A shrink can end in a local minimum, with needs that are none. Other starts get out of it.
-  const bool tries_again = severity(evidence.mismatch.kind) == Severity::High &&
-                           (count == 2 || count == 5 || count == 20 || is_first_sound_case);
+  const bool could_be_better =
+      !known->finding.needs.empty() || largest_tensor(known->finding.evidence.call) > 1;
+  const bool tries_again = severity(evidence.mismatch.kind) == Severity::High && could_be_better &&
+                           (count == 2 || count == 8);
   if (!tries_again || keep_ == Keep::AsGiven) return;
   const Evidence smallest = shrunk(evidence);
   if (needs_of(smallest) == known->finding.needs &&

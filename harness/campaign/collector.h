@@ -21,6 +21,7 @@ class Collector {
   /// `tampered`: the call's arguments were not drawn to suit each other.
   void add(const Evidence& evidence, bool tampered);
   /// The findings, and in `summary` the count of those that a fresh process did not show again.
+  /// It leaves fresh processes for the next task.
   std::vector<Finding> finish(OpSummary& summary);
 
  private:

@@ -189,12 +189,16 @@ Calls smaller_singly(const Call& call) {
       for (const std::int64_t length : smaller_sizes(tensor.sizes[dim])) {
         tensors.push_back(narrowed(tensor, dim, 0, length));
       }
+      // A higher rank may do what a second element did.
+      if (tensor.numel() == 2) tensors.push_back(with_new_dim(narrowed(tensor, dim, 0, 1), 0, 1));
     }
     return tensors;
   });
   calls.push_back(with_every_tensor(call, [](const TensorSpec& tensor) {
     return tensor.rank() == 0 ? with_new_dim(tensor, 0, 1) : tensor;
   }));
+  calls.push_back(
+      with_every_tensor(call, [](const TensorSpec& tensor) { return with_new_dim(tensor, 0, 1); }));
   return calls;
 }
 

@@ -45,3 +45,5 @@ def warm_up() -> None:
     request = call | {"values": True, "python_dispatcher": True, "resized": [call]}
     for side in ("torch-cpu", "torch-meta", "torch-fake", "torch-symbolic"):
         SIDES[side](find_operator("aten::rsub.Tensor"), request)
+    # NNPACK's operators refuse every call until this has run, which would make order matter.
+    torch.ops.aten._nnpack_available()

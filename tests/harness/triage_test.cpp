@@ -1,0 +1,83 @@
+#include <gtest/gtest.h>
+
+#include "core/error.h"
+#include "harness/calls.h"
+#include "harness/cli/options.h"
+#include "harness/shrink/shrink.h"
+#include "harness/triage/garbage.h"
+#include "harness/triage/known_list.h"
+#include "harness/triage/traits.h"
+
+namespace conform {
+namespace {
+
+Finding stride_finding(const Scalar& alpha) {
+  const Call call =
+      call_of("aten::rsub.Tensor",
+              {{"self", floats({2, 2}, {1, 2})}, {"other", floats({2})}, {"alpha", alpha}});
+  const Evidence evidence{call, {}, {Kind::Stride, "strides of a result"}};
+  return {{"torch-fake", "torch-cpu"}, evidence, needs_of(evidence)};
+}
+
+TEST(Finding, KeepsItsReleasedId) { EXPECT_EQ(stride_finding(2).id(), "966991ed"); }
+
+TEST(KnownList, MatchesItsCauseAndNoOtherInTheSameOperator) {
+  const KnownList list = KnownList::read("tests/data/formats/known-1.json");
+  ASSERT_TRUE(list.match(stride_finding(2)));
+  EXPECT_EQ(list.match(stride_finding(2))->reason, "by cause");
+  EXPECT_EQ(list.match(stride_finding(2))->fault, "torch-fake");
+  EXPECT_FALSE(list.match(stride_finding(1)));
+  Finding other = stride_finding(2);
+  other.evidence.mismatch.kind = Kind::Size;
+  EXPECT_FALSE(list.match(other));
+  other = stride_finding(2);
+  other.pair.subject = "torch-meta";
+  EXPECT_FALSE(list.match(other));
+}
+
+TEST(KnownList, IsBundledForItsVersionOnly) {
+  EXPECT_TRUE(KnownList::bundled("2.14.1+cpu").match(stride_finding(2)));
+  EXPECT_FALSE(KnownList::bundled("2.14.1").match(stride_finding(1)));
+  EXPECT_FALSE(KnownList::bundled("2.15.0").match(stride_finding(2)));
+}
+
+TEST(Garbage, IsSaidOfOverlappingWritesAndNotOfPlainCalls) {
+  const auto reason = [](const TensorSpec& self) {
+    return garbage_reason(
+        {call_of("aten::relu_.default", {{"self", self}}), {}, {Kind::RejectsValid}}, true);
+  };
+  EXPECT_EQ(reason(floats({2}, {0})), "'self' is written, and its elements overlap");
+  EXPECT_EQ(reason(floats({2})), "");
+}
+
+TEST(Shrink, KeepsOnlyWhatTheFailureNeeds) {
+  const TensorSpec self{DType::Float64,  {4, 5, 3},          {2, 24, 8}, 3,
+                        Device::cuda(1), TensorSpec::Seed{7}};
+  const Call start =
+      call_of("aten::add.Tensor", {{"self", self}, {"other", SameAs{"self"}}, {"alpha", -7.25}});
+  const auto fails = [](const Call& call) {
+    const Dims& sizes = call["self"].as<TensorSpec>().sizes;
+    return !sizes.empty() && sizes.back() >= 3;
+  };
+  EXPECT_EQ(shrink(start, fails, 1000),
+            call_of(start.op(), {{"self", floats({3})}, {"other", floats({1})}}));
+}
+
+TEST(Shrink, StopsWhenItsTriesAreSpent) {
+  const Call start = call_of("aten::relu.default", {{"self", floats({9, 9, 9})}});
+  int tries = 0;
+  EXPECT_EQ(shrink(start, [&](const Call& /*call*/) { return ++tries < 0; }, 5), start);
+  EXPECT_EQ(tries, 5);
+}
+
+TEST(Duration, ReadsUnitsAndRefusesTheRest) {
+  EXPECT_EQ(parse_duration("90s").count(), 90);
+  EXPECT_EQ(parse_duration("1h30m").count(), 5400);
+  EXPECT_EQ(parse_duration("0.5").count(), 0.5);
+  for (const char* text : {"", "0s", "-1m", "10x", "m", "1m30", "nan", "5ms"}) {
+    EXPECT_THROW(parse_duration(text), InputError) << text;
+  }
+}
+
+}  // namespace
+}  // namespace conform
