@@ -30,7 +30,7 @@ bool explains(const Finding& finding, const Mismatch& mismatch, const Traits& tr
 }
 
 bool explains(const Finding& general, const Finding& special) {
-  return explains(general, special.evidence.mismatch, {special.needs.begin(), special.needs.end()});
+  return explains(general, special.evidence.mismatch, traits_of(special.evidence.call));
 }
 
 }  // namespace

@@ -62,7 +62,12 @@ TensorSpec narrowed(const TensorSpec& tensor, std::size_t dim, std::int64_t star
   Dims shift(sizes.size());
   sizes[dim] = length;
   shift[dim] = start;
-  return cut(tensor, sizes, shift);
+  if (start == 0 || tensor.numel() > kMaxSpelledOut || !tensor.can_be_allocated())
+    return cut(tensor, sizes, shift);
+  // Seeded values go by position, so they would not come along.
+  TensorSpec listed = tensor;
+  listed.data = tensor.elements();
+  return cut(listed, sizes, shift);
 }
 
 TensorSpec without_dim(const TensorSpec& tensor, std::size_t dim) {

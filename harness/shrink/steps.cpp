@@ -202,6 +202,28 @@ Calls smaller_singly(const Call& call) {
   return calls;
 }
 
+/// Two sizes that must agree may lie at any two places, as in a matrix product.
+Calls smaller_in_pairs(const Call& call) {
+  Calls calls;
+  const auto slots = call.tensors();
+  for (std::size_t first = 0; first < slots.size(); ++first) {
+    for (std::size_t dim = 0; dim < slots[first].spec->sizes.size(); ++dim) {
+      const std::int64_t size = slots[first].spec->sizes[dim];
+      if (size == 1) continue;
+      Call half_done = call;
+      *half_done.tensors()[first].spec = narrowed(*slots[first].spec, dim, 0, 1);
+      for (std::size_t second = first + 1; second < slots.size(); ++second) {
+        const TensorSpec& other = *slots[second].spec;
+        for (std::size_t at = 0; at < other.sizes.size(); ++at) {
+          if (other.sizes[at] != size) continue;
+          *calls.emplace_back(half_done).tensors()[second].spec = narrowed(other, at, 0, 1);
+        }
+      }
+    }
+  }
+  return calls;
+}
+
 Calls simpler_layouts(const Call& call) {
   Calls calls;
   vary_each_tensor(call, calls, [](const TensorSpec& tensor) {
@@ -279,9 +301,9 @@ Calls simpler_values(const Call& call) {
 
 std::span<const Step> shrink_steps() {
   static constexpr Step kSteps[] = {
-      default_arguments, plain_layouts,    empty_outputs,    plain_data,    plainer_dtypes,
-      shorter_lists,     fewer_dimensions, smaller_together, narrower_axes, smaller_singly,
-      simpler_layouts,   simpler_scalars,  simpler_values};
+      default_arguments, plain_layouts,    empty_outputs,    plainer_dtypes, plain_data,
+      shorter_lists,     fewer_dimensions, smaller_together, narrower_axes,  smaller_singly,
+      smaller_in_pairs,  simpler_layouts,  simpler_scalars,  simpler_values};
   return kSteps;
 }
 

@@ -28,25 +28,25 @@ Workbench::Factory metaops_with(std::string_view op, const metaops::Kernel& kern
   return [table] { return make_metaops(*table); };
 }
 
-/// The finding of that kind on each seed. It must be the only one, and have one id.
+/// The findings of that kind on each seed. They must all have one cause.
 std::vector<Call> smallest_cases(const std::string& op, const Workbench::Factory& faulty,
                                  Kind kind) {
   Workbench workbench;
   workbench.add("faulty", faulty);
   const Task task{Catalog::bundled().at(op), {"faulty", "oracle"}};
   std::vector<Call> calls;
-  std::set<std::string> ids;
+  std::map<std::string, std::string> examples;
   for (std::uint64_t seed = 1; seed <= kSeeds; ++seed) {
     std::vector<Finding> findings =
         check({task}, {.seed = seed, .cases = kCases}, workbench)[0].findings;
     std::erase_if(findings, [&](const Finding& finding) { return finding.kind() != kind; });
-    EXPECT_EQ(findings.size(), 1) << "seed " << seed;
+    EXPECT_FALSE(findings.empty()) << "seed " << seed;
     for (const Finding& finding : findings) {
       calls.push_back(finding.evidence.call);
-      ids.insert(finding.cause());
+      examples[finding.cause()] = call_text(finding.evidence.call);
     }
   }
-  EXPECT_EQ(ids.size(), 1) << testing::PrintToString(ids);
+  EXPECT_EQ(examples.size(), 1) << testing::PrintToString(examples);
   return calls;
 }
 
