@@ -28,7 +28,7 @@ Registry make_registry() {
   return registry;
 }
 
-void copy_to_out(Output& output, Tensor& out) {
+void copy_to_out(const Output& output, Tensor& out) {
   const auto* result = std::get_if<Tensor>(&output);
   require(result != nullptr, "there is no result to copy to an out= tensor");
   require(result->dtype == out.dtype, "an out= tensor has another dtype than the result");
@@ -36,7 +36,6 @@ void copy_to_out(Output& output, Tensor& out) {
   if (out.sizes != result->sizes) out.resize(Layout::packed(result->sizes));
   require(!out.is_expanded(), "elements of the written tensor overlap");
   out.copy_from(*result);
-  output = out;
 }
 
 Outcome run_kernel(const Kernel& kernel, const Request& request) {
@@ -47,6 +46,8 @@ Outcome run_kernel(const Kernel& kernel, const Request& request) {
   }
   const std::vector<Tensor*> outs = arguments.unwritten_outs();
   for (std::size_t i = 0; i < outs.size(); ++i) copy_to_out(outputs.at(i), *outs[i]);
+  // Only now, since one tensor may be given for two results.
+  for (std::size_t i = 0; i < outs.size(); ++i) outputs[i] = *outs[i];
   return describe(request, arguments, outputs);
 }
 

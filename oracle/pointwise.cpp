@@ -69,6 +69,7 @@ Tensor Pointwise::destination(Destination into, Typing typing) const {
   std::vector<Tensor> all = operands_;
   all.push_back(out.view({{1}, {1}}, 0));  // a written tensor never yields, even if it is 0-d
   pointwise_device(all);
+  if (typing == Typing::Unchanged) common_device({operands_.front(), out});
   if (out.sizes != layout.sizes) {
     require(!into.is_read, "a tensor that is also an operand cannot be resized");
     out.resize(layout);

@@ -15,7 +15,7 @@ enum class Typing {
   Promoted,   ///< both are the operands' common dtype
   Inexact,    ///< the same, but float32 for bools and integers
   Predicate,  ///< the work is in the common dtype, and the result is bool
-  Unchanged,  ///< nothing is converted, so the destination must have the operand's dtype
+  Unchanged,  ///< nothing is converted: the destination has the operand's dtype and device
 };
 
 /// What a kernel does to bring its operands to the common dtype.

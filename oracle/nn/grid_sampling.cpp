@@ -82,11 +82,21 @@ class Sampler {
   GridAxis axis_;
 };
 
+/// A pixel whose weight may be zero may also be left out, and then its NaN goes nowhere.
+Real picked(const Real& number, const Real& across, const Real& down) {
+  if (!number.is_finite() && (across.may_be_zero() || down.may_be_zero())) return Real::unknown();
+  return across * down * number;
+}
+
 /// A kernel may multiply the factors in another order, or take differences of pixels first, so a
-/// factor near the dtype's limit may overflow on the way.
+/// number near the dtype's limit may overflow on the way.
+bool has_headroom(double number, DType dtype) {
+  return !(std::abs(number) > float_format(dtype).max / 8);
+}
+
 Real weighted(const Real& number, const Real& across, const Real& down, DType dtype) {
-  if (std::abs(number.value) > float_format(dtype).max / 8) return Real::unknown();
-  return (across * down * number).with_roundings(2);
+  if (!has_headroom(number.value, dtype)) return Real::unknown();
+  return picked(number, across, down).with_roundings(2);
 }
 
 Tensor sample_grid(const Tensor& input, const Tensor& grid, int64_t interpolation, int64_t padding,
@@ -104,7 +114,7 @@ Tensor sample_grid(const Tensor& input, const Tensor& grid, int64_t interpolatio
     sample.for_each_pixel([&](int64_t pixel, const GridTap& x, const GridTap& y) {
       const Real& value = pixels[plane + pixel];
       sums[element].add(sampler.interpolates() ? weighted(value, x.weight, y.weight, input.dtype)
-                                               : x.weight * y.weight * value);
+                                               : picked(value, x.weight, y.weight));
     });
   });
   output.write(totals(sums));
@@ -135,11 +145,13 @@ std::vector<Real> grid_gradient(const Sampler& sampler, const Tensor& grad_outpu
   sampler.for_each_element([&](const Sample& sample, int64_t point, int64_t plane, int64_t at) {
     if (sample.is_unknown() || !gradients[at].is_finite()) {
       for (const int64_t axis : {0, 1}) sums[2 * point + axis].add(Real::unknown());
+      return;
     }
     stretches[2 * point] = sample.x.stretch;
     stretches[2 * point + 1] = sample.y.stretch;
     sample.for_each_pixel([&](int64_t pixel, const GridTap& x, const GridTap& y) {
-      const Real& value = pixels[plane + pixel];
+      Real value = pixels[plane + pixel];
+      if (!has_headroom(value.value * gradients[at].value, input.dtype)) value = Real::unknown();
       sums[2 * point].add(weighted(value, x.slope, y.weight, input.dtype) * gradients[at]);
       sums[2 * point + 1].add(weighted(value, x.weight, y.slope, input.dtype) * gradients[at]);
     });

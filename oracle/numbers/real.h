@@ -50,6 +50,8 @@ struct Real {
 /// The relative error of one rounding. That of float64 counts the oracle's own rounding too.
 double rounding_unit(DType format);
 DType coarser(DType a, DType b);
+/// Vector kernels fit `erf` by a polynomial whose error is absolute, however small the result.
+inline double fitted_curve_error(DType format) { return 12 * rounding_unit(format); }
 
 Real operator-(Real a);
 Real operator+(Real a, Real b);

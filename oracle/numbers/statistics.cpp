@@ -61,14 +61,4 @@ Real squared_deviations(std::span<const Real> samples) {
   return {deviations, error, format};
 }
 
-Real squared_deviations(std::span<const Complex> samples) {
-  std::vector<Real> re;
-  std::vector<Real> im;
-  for (const Complex& sample : samples) {
-    re.push_back(sample.re);
-    im.push_back(sample.im);
-  }
-  return squared_deviations(re) + squared_deviations(im);
-}
-
 }  // namespace conform::oracle

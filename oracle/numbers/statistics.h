@@ -11,8 +11,7 @@ Int product_of(std::span<const Int> factors, DType dtype);
 Real product_of(std::span<const Real> factors, DType dtype);
 Complex product_of(std::span<const Complex> factors, DType dtype);
 
-/// Σ|xᵢ − mean|² of exact numbers, whether found in two passes or by Welford's updates.
+/// Σ(xᵢ − mean)² of exact numbers, whether found in two passes or by Welford's updates.
 Real squared_deviations(std::span<const Real> samples);
-Real squared_deviations(std::span<const Complex> samples);
 
 }  // namespace conform::oracle

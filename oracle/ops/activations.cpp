@@ -37,10 +37,9 @@ Tensor gelu(const Tensor& self, const std::string& approximate) {
     return std::tanh(sqrt2 * inv_sqrtpi * (x + 0.044715 * x * x * x));
   };
   return Pointwise({}, {self}).map<kFloats>([&](Real x) {
-    // Vector kernels fit the curve to an absolute error, which stays when 1 is added to near -1.
-    constexpr double kCurveRoundings = 8;
-    const Real step(curve(x.value), kCurveRoundings * rounding_unit(x.format), x.format);
-    return x * 0.5 * (1.0 + step);
+    const Real step(curve(x.value), fitted_curve_error(x.format), x.format);
+    // Halving last, as oneDNN does, can overflow; halving first can underflow.
+    return (x * (1.0 + step) * 0.5).with_roundings(1);
   });
 }
 

@@ -49,10 +49,15 @@ Tensor rsub(const Tensor& self, const Other& other, const Scalar& alpha) {
 
 template <typename Other>
 Tensor add_relu(Destination into, const Tensor& self, const Other& other, const Scalar& alpha) {
-  constexpr DTypes kKernels{DType::Int8,  DType::Int16,   DType::Int32,
-                            DType::Int64, DType::Float32, DType::Float64};
+  constexpr DTypes kKernels = kIntegers | DTypes{DType::Float32, DType::Float64};
+  require_kernel(self.dtype, kKernels);
+  require(self.dtype != DType::UInt8, "self cannot be unsigned");
   const Pointwise op(into, {self, Operand(other)}, Typing::Promoted, Casts::Optional);
   require_fits(alpha, op.dtype());
+  // PyTorch hands its kernel the largest number of self's dtype as an upper limit.
+  const Scalar limit = is_floating(self.dtype) ? Scalar(float_format(self.dtype).max)
+                                               : Scalar(integer_range(self.dtype).max);
+  require_fits(limit, op.dtype());
   return op.map<kKernels>([&]<typename T>(T a, T b) {
     return max(convert<T>(add_scaled(a, b, alpha, op.dtype()), op.dtype()), T(0));
   });

@@ -59,7 +59,7 @@ Tensor clamp(const Tensor& self, const OptionalScalar& low, const OptionalScalar
     if (limit) operands.push_back(Tensor::number(*limit));
     has_nan = has_nan || (limit && std::isnan(limit->to_double()));
   }
-  const DType dtype = result_dtype(operands);
+  const DType dtype = is_floating(self.dtype) ? self.dtype : result_dtype(operands);
   for (const OptionalScalar& limit : {low, high}) {
     if (limit && !has_nan) require_fits(*limit, dtype);
   }

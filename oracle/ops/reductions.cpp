@@ -87,12 +87,19 @@ Tensor var(const Tensor& self, const OptionalDims& dims, const std::optional<Sca
   require_fits(correction.value_or(1), DType::Float64);
   const Reduction lanes(self, all_if_empty(dims), keepdim);
   const double freedom = std::fmax(lanes.length() - correction.value_or(1).to_double(), 0);
-  const auto variance = [&](auto lane) -> Real {
+  const auto variance = [&](std::span<const Real> lane) {
     return lane.empty() ? kNaN : squared_deviations(lane) / freedom;
   };
-  const DType dtype = real_dtype(self.dtype);
-  return is_complex(self.dtype) ? lanes.map<Complex>(dtype, variance)
-                                : lanes.map<Real>(dtype, variance);
+  if (!is_complex(self.dtype)) return lanes.map<Real>(self.dtype, variance);
+  return lanes.map<Complex>(real_dtype(self.dtype), [&](std::span<const Complex> lane) {
+    std::vector<Real> re;
+    std::vector<Real> im;
+    for (const Complex& sample : lane) {
+      re.push_back(sample.re);
+      im.push_back(sample.im);
+    }
+    return variance(re) + variance(im);
+  });
 }
 
 Tensor any(const Tensor& self, const OptionalDims& dims, bool keepdim) {
@@ -115,7 +122,7 @@ int64_t extreme_index(std::span<const T> lane) {
 /// The extreme of each lane, and its index.
 template <typename Beyond>
 Outputs extremes(const Tensor& self, const OptionalDims& dims, bool keepdim) {
-  require_kernel(self.dtype, kOrdered);
+  if (self.numel() > 0) require_kernel(self.dtype, kOrdered);
   const Reduction lanes(self, dims, keepdim);
   require(lanes.length() > 0, "there is no extreme of no elements");
   return with_ordered_type(self.dtype, [&]<typename T>() -> Outputs {
@@ -135,6 +142,7 @@ void add_extremes(Registry& registry, const char* values, const char* indices, c
     return extremes<Beyond>(self, dim ? OptionalDims(Dims{*dim}) : std::nullopt, keepdim).back();
   });
   registry.add(both, [](const Tensor& self, int64_t dim, bool keepdim) {
+    require_kernel(self.dtype, kOrdered);
     return extremes<Beyond>(self, Dims{dim}, keepdim);
   });
 }

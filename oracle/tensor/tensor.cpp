@@ -12,7 +12,8 @@ void require_allocatable(const Layout& layout, int64_t offset, DType dtype) {
   require(layout.sizes.size() == layout.strides.size(), "sizes and strides differ in length");
   for (int64_t dim = 0; dim < layout.rank(); ++dim) {
     require(layout.sizes[dim] >= 0, "a size is negative");
-    require(layout.strides[dim] >= 0 || layout.numel() == 0, "a stride is negative");
+    require(layout.strides[dim] >= 0 || layout.sizes[dim] == 1 || layout.numel() == 0,
+            "a stride is negative");
   }
   const int64_t end = checked_add(offset, layout.extent());
   checked_multiply(end, byte_size(dtype));
