@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "harness/edit/tensor_edits.h"
 #include "harness/generate/families/windows.h"
 
 namespace conform {
@@ -40,7 +41,7 @@ void draw_padding_word(Draw& draw, Call& call, Windows& windows) {
 
 Family convolution(Takes takes) {
   return [takes](Draw& draw, Call& call) {
-    const Operands operands{draw, call, draw.dtype(draw.chance(6) ? DTypes::Real : takes.dtypes)};
+    const Operands operands{draw, call, draw.dtype(mostly(draw, takes.dtypes, DTypes::Real))};
     const std::int64_t rank =
         spatial_rank(call) > 0 ? spatial_rank(call) : draw.pick({1, 2, 2, 2, 3});
     Windows windows = draw_windows(draw, call, rank);
@@ -73,6 +74,13 @@ Family convolution(Takes takes) {
   };
 }
 
+/// oneDNN has no float64, and the 16-bit dtypes only on some processors.
+void one_dnn_convolution(Draw& draw, Call& call) {
+  convolution({.short_lists = true})(draw, call);
+  if (draw.chance(25)) return;
+  for (const auto& slot : call.tensors()) *slot.spec = with_dtype(*slot.spec, DType::Float32);
+}
+
 /// Over time, with tensors laid out as time, batch and channels.
 void time_convolution(Draw& draw, Call& call) {
   const Operands operands{draw, call, draw.dtype(DTypes::Floating)};
@@ -86,6 +94,7 @@ void time_convolution(Draw& draw, Call& call) {
   operands.set({"weight"}, {window.kernel, input[2], out});
   operands.set({"bias"}, {out});
   call["pad"] = window.padding;
+  if (is_backward(call)) make_mostly_plain(draw, call);
 }
 
 /// Between an image and the columns that hold each place of a window.
@@ -109,8 +118,7 @@ void columns(Draw& draw, Call& call) {
 }  // namespace
 
 void add_convolution_families(Families& families) {
-  families.add({"convolution", "_convolution", "_convolution_mode", "convolution_backward",
-                "mkldnn_convolution"},
+  families.add({"convolution", "_convolution", "_convolution_mode", "convolution_backward"},
                convolution({.short_lists = true}));
   families.add(
       {"conv1d", "conv2d", "conv3d", "conv_transpose1d", "conv_transpose2d", "conv_transpose3d"},
@@ -121,6 +129,7 @@ void add_convolution_families(Families& families) {
   families.add({"thnn_conv2d", "_slow_conv2d_forward", "_slow_conv2d_backward", "slow_conv3d",
                 "slow_conv3d_forward", "_convolution_double_backward"},
                convolution({}));
+  families.add({"mkldnn_convolution"}, one_dnn_convolution);
   families.add({"conv_tbc", "conv_tbc_backward"}, time_convolution);
   families.add({"im2col", "col2im"}, columns);
 }

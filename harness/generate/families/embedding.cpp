@@ -43,9 +43,8 @@ void draw_saved_bags(const Operands& saved, const Dims& bag_sizes, const Dims& t
   const auto bags = std::ssize(bag_sizes);
   saved.set_saved({"offset2bag"}, {std::ssize(bag_of_index)}, bag_of_index);
   saved.set_saved({"bag_size"}, {bags}, {bag_sizes.begin(), bag_sizes.end()});
-  std::vector<double> rows(bags * table[1]);
-  for (double& row : rows) row = static_cast<double>(saved.draw.between(0, table[0] - 1));
-  saved.set_saved({"maximum_indices"}, {bags, table[1]}, rows);
+  saved.set_saved_between("maximum_indices", {bags, table[1]}, 0,
+                          static_cast<double>(table[0] - 1));
 }
 
 void bags(Draw& draw, Call& call) {

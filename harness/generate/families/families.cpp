@@ -21,6 +21,8 @@ const Families& Families::standard() {
     add_padding_families(families);
     add_sampling_families(families);
     add_normalization_families(families);
+    add_loss_families(families);
+    add_attention_families(families);
     return families;
   }();
   return kStandard;

@@ -51,5 +51,7 @@ void add_pooling_families(Families& families);
 void add_padding_families(Families& families);
 void add_sampling_families(Families& families);
 void add_normalization_families(Families& families);
+void add_loss_families(Families& families);
+void add_attention_families(Families& families);
 
 }  // namespace conform

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/edit/tensor_edits.h"
 #include "harness/generate/families/parts.h"
 
 namespace conform {
@@ -151,8 +150,7 @@ void weight_norm(Draw& draw, Call& call) {
   operands.set({"g", "saved_g"}, magnitudes);
   const DType norm_dtype = is_narrow(operands.dtype) ? DType::Float32 : operands.dtype;
   Operands{draw, call, norm_dtype}.set_between({"saved_norms"}, magnitudes, 0.5, 8);
-  if (!is_backward(call) || draw.chance(5)) return;
-  for (const auto& slot : call.tensors()) *slot.spec = with_plain_layout(*slot.spec);
+  if (is_backward(call)) make_mostly_plain(draw, call);
 }
 
 }  // namespace

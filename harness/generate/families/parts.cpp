@@ -44,6 +44,14 @@ void Operands::set_saved(Names names, const Dims& sizes, const std::vector<doubl
   }
 }
 
+void Operands::set_saved_between(std::string_view name, const Dims& sizes, double low,
+                                 double high) const {
+  if (!has(call, name)) return;
+  TensorSpec tensor = TensorSpec::contiguous(dtype, sizes);
+  tensor.data = draw.tensor_between(dtype, sizes, low, high).data;
+  call[name] = tensor;
+}
+
 bool Operands::maybe_omit(std::string_view name) const {
   if (!has(call, name)) return false;
   if (type_of(call, name).optional && !draw.chance(65)) call[name] = None{};
@@ -56,6 +64,13 @@ void draw_flags(Draw& draw, Call& call, Names names) {
     call[name] = type_of(call, name).optional && !draw.chance(75) ? Value() : draw.chance(50);
   }
 }
+
+void make_mostly_plain(Draw& draw, Call& call) {
+  if (draw.chance(20)) return;
+  for (const auto& slot : call.tensors()) *slot.spec = with_plain_layout(*slot.spec);
+}
+
+DTypes mostly(Draw& draw, DTypes usual, DTypes wider) { return draw.chance(20) ? wider : usual; }
 
 const Type& type_of(const Call& call, std::string_view argument) {
   const auto index = &call[argument] - call.arguments.data();

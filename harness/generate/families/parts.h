@@ -21,12 +21,17 @@ struct Operands {
   void set_between(Names names, const Dims& sizes, double low, double high) const;
   /// The same with these values, and laid out as a forward pass returns what it saves.
   void set_saved(Names names, const Dims& sizes, const std::vector<double>& values) const;
+  void set_saved_between(std::string_view name, const Dims& sizes, double low, double high) const;
   /// Now and then None, if the argument is optional. Returns whether it holds a tensor.
   bool maybe_omit(std::string_view name) const;
 };
 
 /// Sets each of these flags that the overload has, half of the time.
 void draw_flags(Draw& draw, Call& call, Names names);
+/// For kernels that refuse other layouts: makes all tensors contiguous, in most calls.
+void make_mostly_plain(Draw& draw, Call& call);
+/// For kernels that lack some dtypes: mostly `usual`, and now and then the wider set.
+DTypes mostly(Draw& draw, DTypes usual, DTypes wider);
 const Type& type_of(const Call& call, std::string_view argument);
 /// The 2 of "avg_pool2d"; 0 if the operator's name has no such number.
 std::int64_t spatial_rank(const Call& call);

@@ -5,6 +5,13 @@
 namespace conform {
 namespace {
 
+/// Where a scalar of a higher category than the tensor's is an error, it is seldom drawn.
+Scalar scalar_beside(Draw& draw, DType dtype, bool must_fit) {
+  const Scalar scalar = draw.scalar(dtype);
+  const bool is_higher = scalar.category() > category(dtype);
+  return must_fit && is_higher && !draw.chance(25) ? draw.element(dtype) : scalar;
+}
+
 /// Operands that broadcast to one shape, and scalars that suit their dtypes.
 Family pointwise(DTypes set) {
   return [set](Draw& draw, Call& call) {
@@ -13,7 +20,10 @@ Family pointwise(DTypes set) {
     for (std::size_t i = 0; i < call.arguments.size(); ++i) {
       const Parameter& parameter = call.schema->arguments[i];
       if (parameter.default_value && !draw.chance(60)) continue;
-      if (parameter.type.base == BaseType::Scalar) call.arguments[i] = draw.scalar(first);
+      if (parameter.type.base == BaseType::Scalar) {
+        call.arguments[i] =
+            scalar_beside(draw, first, call.schema->is_in_place() || set == DTypes::Integral);
+      }
       if (parameter.type.base != BaseType::Tensor) continue;
       DType dtype = i == 0 ? first : draw.dtype_beside(first, set);
       // What is written can neither grow nor take a result of a higher category.
@@ -58,6 +68,10 @@ Family arithmetic(const Family& operands) {
       call["other"] = draw.scalar(call["self"].as<TensorSpec>().dtype);
     }
   };
+}
+
+void add_relu(Draw& draw, Call& call) {
+  pointwise(draw.chance(35) ? DTypes::Real : DTypes::Wide)(draw, call);
 }
 
 /// A division that keeps integers refuses a zero among them, so they mostly have none.
@@ -147,7 +161,7 @@ void dropout(Draw& draw, Call& call) {
 void add_pointwise_families(Families& families) {
   families.add({"isinf", "isnan"}, pointwise(DTypes::Any));
   families.add({"abs", "neg", "rsub"}, pointwise(DTypes::Numeric));
-  families.add({"ceil", "floor", "trunc", "relu", "_add_relu", "clamp_min", "clamp_max"},
+  families.add({"ceil", "floor", "trunc", "relu", "clamp_min", "clamp_max"},
                pointwise(DTypes::Real));
   families.add({"sign", "maximum", "minimum", "max.other", "min.other"},
                pointwise(DTypes::Ordered));
@@ -164,6 +178,7 @@ void add_pointwise_families(Families& families) {
   families.add({"log1p"}, with_domain(-1, 2));
   families.add({"add", "mul"}, arithmetic(pointwise(DTypes::Any)));
   families.add({"sub"}, arithmetic(pointwise(DTypes::Numeric)));
+  families.add({"_add_relu"}, add_relu);
   families.add({"div"}, arithmetic(division));
   families.add({"fmod", "remainder"}, whole_division);
   families.add({"pow"}, power);

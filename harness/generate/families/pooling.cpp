@@ -54,7 +54,7 @@ Dims small_sizes(Draw& draw, std::int64_t rank) {
 
 Family sliding(DTypes set) {
   return [set](Draw& draw, Call& call) {
-    const Operands operands{draw, call, draw.dtype(draw.chance(5) ? DTypes::Real : set)};
+    const Operands operands{draw, call, draw.dtype(mostly(draw, set, DTypes::Real))};
     Windows windows = draw_windows(draw, call, spatial_rank(call));
     const bool omits_stride = draw.chance(20);
     for (Window& window : windows) {

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/edit/tensor_edits.h"
 #include "harness/generate/families/parts.h"
 
 namespace conform {
@@ -49,7 +48,7 @@ Family product(std::string_view left, std::string_view right, Factors (*sizes_of
     for (const auto* factor : {"beta", "alpha"}) {
       if (draw.chance(55)) call[factor] = draw.chance(20) ? 0 : draw.scalar(operands.dtype);
     }
-    draw_flags(draw, call, {"use_gelu"});
+    if (is_floating(operands.dtype)) draw_flags(draw, call, {"use_gelu"});
   };
 }
 
@@ -73,12 +72,10 @@ Factors outer_product(const Extents& n) { return {{n.rows}, {n.columns}, {n.rows
 
 double norm_order(Draw& draw) { return draw.pick({2.0, 2.0, 1.0, 0.0, 0.5, 1.5, 3.0, HUGE_VAL}); }
 
-/// Distances as a forward pass would save them.
+/// The result of the forward pass, and its gradient.
 void draw_saved_distances(const Operands& operands, std::string_view name, const Dims& sizes) {
   operands.set({"grad_output", "grad"}, sizes);
-  std::vector<double> distances(element_count(sizes));
-  for (double& distance : distances) distance = 0.5 + 4 * operands.draw.fraction();
-  operands.set_saved({name}, sizes, distances);
+  operands.set_saved_between(name, sizes, 0.5, 4);
 }
 
 void cross_distances(Draw& draw, Call& call) {
@@ -92,18 +89,16 @@ void cross_distances(Draw& draw, Call& call) {
   operands.set({"x2"}, joined(broadcasts_left ? batch : fewer, {n.columns, n.inner}));
   set_if_present(call, "p", norm_order(draw));
   set_if_present(call, "compute_mode", draw.pick<Value>({None{}, 0, 1, 2}));
-  if (is_backward(call))
-    draw_saved_distances(operands, "cdist", joined(batch, {n.rows, n.columns}));
+  draw_saved_distances(operands, "cdist", joined(batch, {n.rows, n.columns}));
 }
 
 void pair_distances(Draw& draw, Call& call) {
   const Operands operands{draw, call, draw.dtype(DTypes::Wide)};
   const std::int64_t rows = draw.size();
   operands.set({"self"}, {rows, inner_size(draw)});
-  // The kernel refuses any other layout.
-  if (draw.chance(85)) call["self"] = with_plain_layout(call["self"].as<TensorSpec>());
+  make_mostly_plain(draw, call);
   call["p"] = norm_order(draw);
-  if (is_backward(call)) draw_saved_distances(operands, "pdist", {rows * (rows - 1) / 2});
+  draw_saved_distances(operands, "pdist", {rows * (rows - 1) / 2});
 }
 
 }  // namespace

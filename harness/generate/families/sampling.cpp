@@ -34,7 +34,7 @@ void grid_sampling(Draw& draw, Call& call) {
 }
 
 void affine_grid(Draw& draw, Call& call) {
-  const Operands operands{draw, call, draw.dtype(DTypes::Floating)};
+  const Operands operands{draw, call, draw.dtype(mostly(draw, DTypes::Wide, DTypes::Floating))};
   const std::int64_t rank = draw.between(2, 3);
   const Dims image = image_sizes(draw, rank);
   const Dims leading = batch_and_channels(draw, image, /*may_be_unbatched=*/false);
