@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/edit/call_edits.h"
+#include "harness/edit/roles.h"
 #include "harness/run/interrupt.h"
 #include "harness/shrink/complexity.h"
 #include "harness/shrink/shrink.h"
@@ -12,122 +13,121 @@
 namespace conform {
 namespace {
 
-/// A symptom that fresh processes keep failing to show is only counted from then on.
-constexpr int kMostFailedConfirmations = 4;
 /// Whether an overrun kills depends on the heap, and a repro should not be a matter of luck.
 constexpr int kCrashConfirmations = 3;
+/// After so many crashes that would not show again, further ones are only counted.
+constexpr int kMostUnconfirmedCrashes = 4;
 
-/// A try at a hang costs the time limit, one at a crash a process; low findings are many.
+/// A try at a hang costs the time limit, and one at a crash a process. Low findings are many.
 int shrink_budget(const Mismatch& mismatch) {
-  if (mismatch.kind == Kind::Crash) return is_hang(mismatch) ? 3 : 40;
+  if (mismatch.kind == Kind::Crash) return is_hang(mismatch) ? 3 : 30;
   constexpr int kBySeverity[] = {60, 200, 600};
   return kBySeverity[static_cast<int>(severity(mismatch.kind))];
 }
 
-bool explains(const Finding& finding, const Mismatch& mismatch, const Traits& traits) {
-  return finding.kind() == mismatch.kind && finding.evidence.mismatch.symptom == mismatch.symptom &&
-         has_all(traits, finding.needs);
+bool explains(const Finding& finding, const Evidence& evidence) {
+  return finding.kind() == evidence.mismatch.kind &&
+         finding.evidence.mismatch.symptom == evidence.mismatch.symptom &&
+         (finding.needs.empty() || has_all(traits_of(evidence.call), finding.needs));
 }
 
-bool explains(const Finding& general, const Finding& special) {
-  return explains(general, special.evidence.mismatch, traits_of(special.evidence.call));
+/// A shrink can end in a local minimum, with needs that are none. Other starts get out of it.
+bool deserves_another_start(const Finding& finding) {
+  return severity(finding.kind()) == Severity::High && (finding.count == 1 || finding.count == 7) &&
+         (!finding.needs.empty() || largest_tensor(finding.evidence.call) > 1);
 }
 
 }  // namespace
 
 void Collector::add(const Evidence& evidence, bool tampered) {
-  const Traits traits = traits_of(evidence.call);
-  const auto known = std::ranges::find_if(groups_, [&](const Group& group) {
-    return explains(group.finding, evidence.mismatch, traits);
-  });
-  if (known == groups_.end()) {
-    if (auto finding = investigate(evidence)) merge({*std::move(finding), tampered});
-    return;
+  const auto known = std::ranges::find_if(
+      groups_, [&](const Group& group) { return explains(group.finding, evidence); });
+  const bool is_new = known == groups_.end();
+  if (is_new && evidence.mismatch.kind == Kind::Crash) return add_crash(evidence, tampered);
+  const bool is_first_sound_case =
+      !is_new && known->only_when_tampered && !tampered && is_internal(*evidence.call.schema) &&
+      severity(evidence.mismatch.kind) > Severity::Low && evidence.mismatch.kind != Kind::Crash;
+  if (is_new || is_first_sound_case || deserves_another_start(known->finding)) {
+    return merge(investigate(evidence, tampered));
   }
-  const std::int64_t count = ++known->finding.count;
-
+  ++known->finding.count;
   known->only_when_tampered &= tampered;
-  // A shrink can end in a local minimum, with needs that are none. Other starts get out of it.
-  const bool could_be_better =
-      !known->finding.needs.empty() || largest_tensor(known->finding.evidence.call) > 1;
-  const bool tries_again = severity(evidence.mismatch.kind) == Severity::High && could_be_better &&
-                           (count == 2 || count == 8);
-  if (!tries_again || keep_ == Keep::AsGiven) return;
-  const Evidence smallest = shrunk(evidence);
-  if (needs_of(smallest) == known->finding.needs &&
-      complexity(smallest.call) >= complexity(known->finding.evidence.call)) {
+}
+
+/// A crash is often the doing of an earlier call, so it is confirmed before any work goes into it.
+void Collector::add_crash(const Evidence& evidence, bool tampered) {
+  if (unconfirmed_crashes_ >= kMostUnconfirmedCrashes || !crashes_every_time(evidence)) {
+    ++unconfirmed_crashes_;
     return;
   }
-  if (auto again = confirmed(smallest)) {
-    --known->finding.count;
-    merge({{examiner_.pair(), *again, needs_of(*again)}, tampered});
+  Group group = investigate(evidence, tampered);
+  if (group.finding.evidence.call != evidence.call && !crashes_every_time(group.finding.evidence)) {
+    group.finding.evidence = evidence;
   }
+  merge(std::move(group));
 }
 
-std::optional<Finding> Collector::investigate(const Evidence& evidence) {
-  const std::pair symptom{evidence.mismatch.kind, evidence.mismatch.symptom};
-  if (unconfirmed_[symptom] < kMostFailedConfirmations) {
-    const Evidence smallest = shrunk(evidence);
-    std::optional<Evidence> shown = confirmed(keep_ == Keep::Smallest ? smallest : evidence);
-    if (!shown && keep_ == Keep::Smallest && smallest.call != evidence.call)
-      shown = confirmed(evidence);
-    if (shown) return Finding{examiner_.pair(), *std::move(shown), needs_of(smallest)};
+bool Collector::crashes_every_time(const Evidence& evidence) {
+  examiner_.restart();
+  // Each crash leaves the next try a fresh process.
+  for (int left = is_hang(evidence.mismatch) ? 1 : kCrashConfirmations; left > 0; --left) {
+    if (!examiner_.reproduce(evidence.call, evidence)) return false;
   }
-  ++unconfirmed_[symptom];
-  return std::nullopt;
+  return true;
 }
 
-Evidence Collector::shrunk(const Evidence& evidence) {
+Collector::Group Collector::investigate(const Evidence& evidence, bool tampered) {
   const bool has_needs = severity(evidence.mismatch.kind) == Severity::High;
-  if (keep_ == Keep::AsGiven && !has_needs) return evidence;
+  const bool must_keep_ties = !tampered && is_internal(*evidence.call.schema);
   Evidence smallest = evidence;
   const auto still_fails = [&](const Call& call) {
-    auto again = is_interrupted() ? std::nullopt : examiner_.reproduce(call, evidence);
+    if (is_interrupted() || (must_keep_ties && !keeps_ties(evidence.call, call))) return false;
+    auto again = examiner_.reproduce(call, evidence);
     if (again) smallest = *std::move(again);
     return again.has_value();
   };
-  shrink(evidence.call, still_fails, shrink_budget(evidence.mismatch));
-  return smallest;
-}
-
-std::optional<Evidence> Collector::confirmed(const Evidence& evidence) {
-  const Mismatch& mismatch = evidence.mismatch;
-  // These are most findings, and a fork each would be most of a sweep: they share one, at the end.
-  if (severity(mismatch.kind) == Severity::Low) return evidence;
-  const int times = mismatch.kind == Kind::Crash && !is_hang(mismatch) ? kCrashConfirmations : 1;
-  std::optional<Evidence> again = evidence;
-  for (int i = 0; i < times && again; ++i) {
-    examiner_.restart();
-    again = examiner_.reproduce(evidence.call, evidence);
+  if (keep_ == Keep::Smallest || has_needs) {
+    shrink(evidence.call, still_fails, shrink_budget(evidence.mismatch));
   }
-  return again;
+  return {{examiner_.pair(), keep_ == Keep::Smallest ? smallest : evidence, needs_of(smallest)},
+          tampered};
 }
 
 void Collector::merge(Group group) {
+  const auto absorb = [](Group& general, const Group& special) {
+    general.finding.count += special.finding.count;
+    general.only_when_tampered &= special.only_when_tampered;
+  };
+  // A case that makes sense is a better example than a smaller one that may not.
+  const auto rank = [](const Group& one) {
+    const Call& call = one.finding.evidence.call;
+    return std::pair(one.only_when_tampered && is_internal(*call.schema), complexity(call));
+  };
   for (Group& other : groups_) {
-    if (!explains(other.finding, group.finding)) continue;
-    if (other.finding.needs == group.finding.needs &&
-        complexity(group.finding.evidence.call) < complexity(other.finding.evidence.call)) {
-      other.finding.evidence = std::move(group.finding.evidence);
+    if (!explains(other.finding, group.finding.evidence)) continue;
+    if (other.finding.needs == group.finding.needs && rank(group) < rank(other)) {
+      other.finding.evidence = group.finding.evidence;
     }
-    other.finding.count += group.finding.count;
-    other.only_when_tampered &= group.only_when_tampered;
-    return;
+    if (has_all({group.finding.needs.begin(), group.finding.needs.end()}, other.finding.needs) ||
+        !explains(group.finding, other.finding.evidence)) {
+      return absorb(other, group);
+    }
   }
   std::erase_if(groups_, [&](const Group& other) {
-    if (!explains(group.finding, other.finding)) return false;
-    group.finding.count += other.finding.count;
-    group.only_when_tampered &= other.only_when_tampered;
-    return true;
+    const bool is_special_case = explains(group.finding, other.finding.evidence);
+    if (is_special_case) absorb(group, other);
+    return is_special_case;
   });
   groups_.push_back(std::move(group));
 }
 
 std::vector<Finding> Collector::finish(OpSummary& summary) {
+  // One restart serves all of a task's findings, and the next task: forks are much of a sweep.
   examiner_.restart();
+  summary.unconfirmed += unconfirmed_crashes_;
   std::vector<Finding> findings;
   for (auto& [finding, only_when_tampered] : groups_) {
-    if (severity(finding.kind()) == Severity::Low && !is_interrupted() &&
+    if (finding.kind() != Kind::Crash &&
         !examiner_.reproduce(finding.evidence.call, finding.evidence)) {
       summary.unconfirmed += finding.count;
       continue;
@@ -135,7 +135,6 @@ std::vector<Finding> Collector::finish(OpSummary& summary) {
     finding.garbage = garbage_reason(finding.evidence, only_when_tampered);
     findings.push_back(std::move(finding));
   }
-  for (const auto& [symptom, count] : unconfirmed_) summary.unconfirmed += count;
   return findings;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <vector>
 
 #include "core/run_results.h"
@@ -8,7 +7,7 @@
 
 namespace conform {
 
-/// Turns the mismatches of one overload and pair into findings: confirmed, shrunk, one a cause.
+/// Turns the mismatches of one overload and pair into findings: shrunk, one a cause, confirmed.
 class Collector {
  public:
   enum class Keep {
@@ -20,8 +19,7 @@ class Collector {
 
   /// `tampered`: the call's arguments were not drawn to suit each other.
   void add(const Evidence& evidence, bool tampered);
-  /// The findings, and in `summary` the count of those that a fresh process did not show again.
-  /// It leaves fresh processes for the next task.
+  /// The findings that fresh processes show again; `summary` counts the rest.
   std::vector<Finding> finish(OpSummary& summary);
 
  private:
@@ -30,15 +28,15 @@ class Collector {
     bool only_when_tampered;
   };
 
-  std::optional<Finding> investigate(const Evidence& evidence);
-  Evidence shrunk(const Evidence& evidence);
-  std::optional<Evidence> confirmed(const Evidence& evidence);
+  void add_crash(const Evidence& evidence, bool tampered);
+  Group investigate(const Evidence& evidence, bool tampered);
+  bool crashes_every_time(const Evidence& evidence);
   void merge(Group group);
 
   Examiner& examiner_;
   Keep keep_;
   std::vector<Group> groups_;
-  std::map<std::pair<Kind, std::string>, int> unconfirmed_;
+  std::int64_t unconfirmed_crashes_ = 0;
 };
 
 }  // namespace conform

@@ -93,7 +93,11 @@ class Run {
     results_.seed = options_.check.seed;
     results_.seconds = Seconds(std::chrono::steady_clock::now() - start_).count();
     results_.imports = options_.worker.imports;
-    if (options_.python_was_named) results_.python = options_.worker.python;
+    const char* inherited = std::getenv("CONFORM_PYTHON");
+    if (options_.python_was_named &&
+        (inherited == nullptr || options_.worker.python != inherited)) {
+      results_.python = options_.worker.python;
+    }
   }
 
   int exit_status() const {

@@ -177,6 +177,30 @@ std::int64_t largest_tensor(const Call& call) {
   return most;
 }
 
+bool keeps_ties(const Call& before, const Call& after) {
+  std::vector<std::pair<const Dims*, const Dims*>> sizes;
+  const auto now = after.tensors();
+  for (const auto& slot : before.tensors()) {
+    const auto same = std::ranges::find(now, slot.name, &TensorSlot<const TensorSpec>::name);
+    if (same != now.end() && !slot.parameter->is_out())
+      sizes.emplace_back(&slot.spec->sizes, &same->spec->sizes);
+  }
+  const auto tied = [](const Dims& vector, const Dims& other, Axis axis) {
+    const auto dim = axis.in(std::ssize(other));
+    return dim && vector == Dims{other[*dim]};
+  };
+  for (const auto& [a_then, a_now] : sizes) {
+    if (element_count(*a_then) <= 1) continue;
+    for (const auto& [b_then, b_now] : sizes) {
+      if (*a_then == *b_then && *a_now != *b_now) return false;
+      for (const std::int64_t position : {0, 1, -1}) {
+        if (tied(*a_then, *b_then, {position}) && !tied(*a_now, *b_now, {position})) return false;
+      }
+    }
+  }
+  return true;
+}
+
 bool repeats_are_sound(const Call& call) {
   bool sound = true;
   for_each_value(call, [&](const Parameter& /*parameter*/, const Value& value) {

@@ -36,4 +36,11 @@ bool is_operand(const Parameter& parameter, const TensorSpec& tensor) {
   return !parameter.is_out() && (is_inexact(tensor.dtype) || role_of(parameter) == Role::Other);
 }
 
+bool is_internal(const Schema& schema) {
+  const std::string_view name = without_prefix(schema.base_name, "aten::");
+  return schema.base_name.starts_with("aten::") &&
+         (name.starts_with('_') || name.starts_with("native_") || name.starts_with("mkldnn_") ||
+          contains(name, "backward") || contains(name, "forward"));
+}
+
 }  // namespace conform

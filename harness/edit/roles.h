@@ -21,4 +21,8 @@ Role role_of(const Parameter& parameter);
 /// A tensor of the numbers that the operator computes with: no index, mask or `out`.
 bool is_operand(const Parameter& parameter, const TensorSpec& tensor);
 
+/// PyTorch calls it itself, with arguments that a public operator has checked, so it may check
+/// none.
+bool is_internal(const Schema& schema);
+
 }  // namespace conform

@@ -5,7 +5,7 @@
 #include "core/text.h"
 #include "harness/compare/symptom.h"
 #include "harness/edit/call_edits.h"
-#include "harness/edit/tensor_edits.h"
+#include "harness/edit/roles.h"
 #include "harness/generate/finish.h"
 #include "harness/generate/mutate.h"
 #include "harness/generate/outputs.h"
@@ -93,9 +93,9 @@ Drawn Generator::next(Choices& choices) {
     return drawn;
   }
   Draw draw(choices, options_);
-  const Origin origin = pick_origin(draw);
-  last_inputs_ = with_allowed_dtypes(draw, draw_inputs(draw, origin));
-  return {finish(draw, *last_inputs_), origin};
+  Drawn drawn = draw_inputs(draw, pick_origin(draw));
+  last_inputs_ = with_allowed_dtypes(draw, std::move(drawn.call));
+  return {finish(draw, *last_inputs_), drawn.origin};
 }
 
 Origin Generator::pick_origin(Draw& draw) const {
@@ -118,16 +118,16 @@ const Call& Generator::some_valid_call(Draw& draw) const {
   return calls[draw.below(calls.size())];
 }
 
-Call Generator::draw_inputs(Draw& draw, Origin origin) {
+Drawn Generator::draw_inputs(Draw& draw, Origin origin) {
   if (origin == Origin::Family) {
     try {
-      return draw_from_family(draw, *family_, drawn_schema_);
+      return {draw_from_family(draw, *family_, drawn_schema_), origin};
     } catch (const InputError&) {
       family_ = nullptr;  // another PyTorch names the arguments otherwise: search instead
     }
   }
   if (origin == Origin::Family || origin == Origin::Guessed) {
-    return Guesser(draw, hints_).call(drawn_schema_);
+    return {Guesser(draw, hints_).call(drawn_schema_), Origin::Guessed};
   }
   const bool is_lost = valid_.empty() && seeds_.empty();
   // The later a near miss was met, the more checks it is likely to have passed.
@@ -145,7 +145,9 @@ Call Generator::draw_inputs(Draw& draw, Origin origin) {
   }
   const bool is_usable = repeats_are_sound(call) &&
                          largest_tensor(call) <= std::max(kLargestDrawn, largest_tensor(parent));
-  return is_usable ? call : parent;
+  if (!is_usable) return {parent, origin};
+  if (origin == Origin::InStep && !keeps_ties(parent, call)) origin = Origin::OneChange;
+  return {std::move(call), origin};
 }
 
 Call Generator::finish(Draw& draw, Call call) {
@@ -172,7 +174,11 @@ void Generator::observe(const Drawn& drawn, const Outcome& reference, bool subje
   }
   if (reference.returned()) {
     const bool is_all_there_is = valid_.empty() && seeds_.empty();
-    if (is_all_there_is || (!subject_refused && drawn.origin != Origin::Broken)) {
+    // An internal operator accepts much that makes no sense, so its word alone is not enough.
+    const bool has_better_source = family_ != nullptr || !seeds_.empty();
+    const Origin least_trusted =
+        is_internal(*schema_) && has_better_source ? Origin::InStep : Origin::OneChange;
+    if (is_all_there_is || (!subject_refused && drawn.origin <= least_trusted)) {
       keep_valid(*last_inputs_);
     }
   } else if (reference.refused() && near_misses_.size() < kMostKept &&

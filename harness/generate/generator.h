@@ -10,7 +10,7 @@
 
 namespace conform {
 
-/// How a call was made.
+/// How a call was made, from the most to the least likely to make sense.
 enum class Origin {
   Given,      ///< from --corpus, or a sweep
   Family,     ///< drawn to a family's constraints
@@ -44,7 +44,7 @@ class Generator {
 
  private:
   Origin pick_origin(Draw& draw) const;
-  Call draw_inputs(Draw& draw, Origin origin);
+  Drawn draw_inputs(Draw& draw, Origin origin);
   Call finish(Draw& draw, Call call);
   const Call& some_valid_call(Draw& draw) const;
   void keep_valid(const Call& call);

@@ -54,6 +54,17 @@ std::vector<Call> candidates(const Call& call) {
   return calls;
 }
 
+/// Any other integer is a constant to the traced code, and a default was never made a symbol.
+bool differs_only_in_symbols(const Call& call, const Call& variant) {
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    const BaseType type = call.schema->arguments[i].type.base;
+    const bool is_symbolic =
+        type == BaseType::Tensor || (type == BaseType::SymInt && !call.is_default(i));
+    if (!is_symbolic && call.arguments[i] != variant.arguments[i]) return false;
+  }
+  return true;
+}
+
 TensorSpec::Values patterned(const TensorSpec& tensor, int pattern) {
   const std::int64_t columns = tensor.rank() > 0 ? tensor.sizes.back() : 1;
   const std::int64_t rows = tensor.rank() > 1 ? tensor.sizes.end()[-2] : 1;
@@ -74,7 +85,8 @@ std::vector<Call> resized_variants(const Call& call) {
   std::vector<Call> variants;
   for (Call& candidate : candidates(call)) {
     const bool is_new = candidate != call && std::ranges::count(variants, candidate) == 0;
-    if (is_new && largest_tensor(candidate) <= kLargestVariant && variants.size() < kMostVariants) {
+    if (is_new && differs_only_in_symbols(call, candidate) &&
+        largest_tensor(candidate) <= kLargestVariant && variants.size() < kMostVariants) {
       variants.push_back(std::move(candidate));
     }
   }

@@ -2,21 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "core/text.h"
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
 #include "harness/edit/tensor_edits.h"
 
 namespace conform {
 namespace {
-
-/// PyTorch calls these itself, with arguments that a public operator has checked.
-bool is_internal(const Schema& schema) {
-  const std::string_view name = without_prefix(schema.base_name, "aten::");
-  return schema.base_name.starts_with("aten::") &&
-         (name.starts_with('_') || name.starts_with("native_") || name.starts_with("mkldnn_") ||
-          contains(name, "backward") || contains(name, "forward"));
-}
 
 std::string absurd_argument(const Call& call) {
   std::string reason;
@@ -29,6 +20,11 @@ std::string absurd_argument(const Call& call) {
     if (value.is<Scalar>() && ((role == Role::Extent && value.as<Scalar>().to_int() < -1) ||
                                (role == Role::Window && value.as<Scalar>().to_int() < 0))) {
       reason = fmt::format("'{}' is negative", parameter.name);
+    }
+    // ATen's modes and reductions are all numbered from 0 to 2.
+    if (value.is<Scalar>() && role == Role::Choice && call.op().starts_with("aten::") &&
+        (value.as<Scalar>().to_int() < 0 || value.as<Scalar>().to_int() > 2)) {
+      reason = fmt::format("'{}' is none of its choices", parameter.name);
     }
   });
   return reason;

@@ -59,9 +59,10 @@ Traits traits_of(const Call& call) {
   for (const auto& slot : call.tensors()) {
     if (!slot.parameter->is_out()) {
       add_input_traits(*slot.spec, traits);
-    } else if (!slot.spec->has_plain_layout()) {
-      traits.insert("strided-out");
+      continue;
     }
+    if (slot.spec->sizes != Dims{0}) traits.insert("sized-out");
+    if (!slot.spec->has_plain_layout()) traits.insert("strided-out");
   }
   add_dtype_traits(call, traits);
   if (!is_all_on_cpu(call)) traits.insert("device");
@@ -75,6 +76,8 @@ Traits traits_of(const Call& call) {
     const bool is_given = parameter.default_value
                               ? !call.is_default(i)
                               : parameter.type.optional && !call.arguments[i].is<None>();
+    if (parameter.type.base == BaseType::Tensor && call.arguments[i] == Value::List{})
+      traits.insert("empty");
     if (is_given) traits.insert(std::string(kArgumentPrefix) + parameter.name);
   }
   return traits;
@@ -97,8 +100,8 @@ bool has_all(const Traits& traits, const std::vector<std::string>& needs) {
 
 bool is_trait(std::string_view text) {
   static const std::set<std::string_view> kFixed{
-      "empty",        "0-d",    "strided",     "expanded",         "huge",       "non-finite",
-      "mixed-dtypes", "device", "same-tensor", "number-as-tensor", "strided-out"};
+      "empty",        "0-d",    "strided",     "expanded",         "huge",      "non-finite",
+      "mixed-dtypes", "device", "same-tensor", "number-as-tensor", "sized-out", "strided-out"};
   return kFixed.contains(text) || text.starts_with(kArgumentPrefix) ||
          std::ranges::any_of(tensor_dtypes(),
                              [&](DType dtype) { return dtype_trait(dtype) == text; });

@@ -62,13 +62,16 @@ bool Channel::send_descriptor(int descriptor) {
 
 Channel::Read Channel::receive(std::string& line, std::chrono::duration<double> limit) {
   constexpr int kWakeMilliseconds = 100;
+  // An interrupted run still confirms the findings that it has.
+  constexpr std::chrono::seconds kGraceWhenInterrupted{1};
   const auto start = std::chrono::steady_clock::now();
   std::size_t end = buffered_.find('\n');
   while (end == std::string::npos) {
     pollfd waiting{descriptor_, POLLIN, 0};
     if (poll(&waiting, 1, kWakeMilliseconds) <= 0) {
-      if (is_interrupted()) return Read::Interrupted;
-      if (std::chrono::steady_clock::now() - start > limit) return Read::TimedOut;
+      const auto waited = std::chrono::steady_clock::now() - start;
+      if (waited > limit) return Read::TimedOut;
+      if (is_interrupted() && waited > kGraceWhenInterrupted) return Read::Interrupted;
       continue;
     }
     char block[1 << 16];

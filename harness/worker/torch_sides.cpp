@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_map>
 
-#include "harness/run/interrupt.h"
 #include "harness/worker/protocol.h"
 
 namespace conform {
 namespace {
+
+constexpr std::size_t kMostRemembered = 2000;
 
 struct Description {
   std::string name;
@@ -50,16 +52,18 @@ class TorchSide final : public Implementation {
 
   Outcome run(const Request& request) override {
     const std::string line = encode_request(name(), capabilities().holds_data, request);
+    if (const auto found = remembered_.find(line); found != remembered_.end()) return found->second;
     std::optional<Outcome> outcome = exchange(line);
     if (!outcome) outcome = exchange(line);
-    return outcome ? *std::move(outcome)
-                   : Outcome::failure(Status::Crashed, "took the whole worker down with it");
+    if (!outcome) return Outcome::failure(Status::Crashed, "took the whole worker down with it");
+    if (remembered_.size() >= kMostRemembered) remembered_.clear();
+    if (child_ && !capabilities().holds_data) remembered_.emplace(line, *outcome);
+    return *std::move(outcome);
   }
 
  private:
   /// Nothing if the supervisor died, which is seldom the call's doing.
   std::optional<Outcome> exchange(const std::string& line) {
-    if (is_interrupted()) return Outcome::failure(Status::Declined, "interrupted");
     if (!child_) child_ = supervisor_.fork_child();
     const auto limit = supervisor_.settings().time_limit;
     std::string reply;
@@ -70,11 +74,14 @@ class TorchSide final : public Implementation {
     if (read == Channel::Read::TimedOut) {
       return Outcome::failure(Status::Crashed, fmt::format("hung for {} s", limit.count()));
     }
-    if (read == Channel::Read::Interrupted || !how) return std::nullopt;
+    if (read == Channel::Read::Interrupted)
+      return Outcome::failure(Status::Declined, "interrupted");
+    if (!how) return std::nullopt;
     return Outcome::failure(Status::Crashed, *how);
   }
 
   std::optional<std::string> end_child(bool dying) {
+    remembered_.clear();
     const auto child = std::exchange(child_, std::nullopt);
     return child ? supervisor_.reap(*child, dying) : std::nullopt;
   }
@@ -82,6 +89,8 @@ class TorchSide final : public Implementation {
   const Description& description_;
   Supervisor& supervisor_;
   std::optional<Supervisor::Child> child_;
+  /// A request to a meta kernel has no data, so shrinking sends the same ones again and again.
+  std::unordered_map<std::string, Outcome> remembered_;
 };
 
 }  // namespace

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import array
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import torch
@@ -60,17 +60,18 @@ class Describer:
     def number(self, value: Any) -> object:
         return encode_number(value)
 
-    def describe(self, returned: Any) -> Spec:
+    def describe(self, returned: Any, changed: Collection[str] | None = None) -> Spec:
+        """`changed` names the arguments to describe too, where that is known already."""
         # Reversed, so that the first of the arguments that share a storage names it.
         inputs = reversed(self.arguments.tensors.items())
         owners = {storage_identity(tensor): name for name, tensor in inputs}
         leaves = list(flatten(returned))
         results = [self._result(leaf, f"result {i}", owners) for i, leaf in enumerate(leaves)]
-        after = {
-            name: self._tensor(tensor, name, owners)
-            for name, tensor in self.arguments.tensors.items()
-            if not any(tensor is leaf for leaf in leaves) and self._may_have_changed(name)
-        }
+        tensors = self.arguments.tensors
+        if changed is None:
+            kept = [name for name in tensors if all(tensors[name] is not leaf for leaf in leaves)]
+            changed = [name for name in kept if self._may_have_changed(name)]
+        after = {name: self._tensor(tensors[name], name, owners) for name in changed}
         return {"status": "returned", "results": results, "after": after}
 
     def _may_have_changed(self, name: str) -> bool:

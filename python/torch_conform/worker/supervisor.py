@@ -137,7 +137,7 @@ def reap(pid: int, output: IO[bytes], dying: bool) -> Message:
     code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
     with output:
         output.seek(max(0, output.seek(0, os.SEEK_END) - LAST_WORDS_BYTES))
-        last_words = output.read().decode(errors="replace").strip()
+        last_words = output.read().decode(errors="replace").strip().rpartition("\n")[2]
     how = f"exited with status {code}" if code >= 0 else f"died of {signal.Signals(-code).name}"
     return {"how": how, "last_words": last_words}
 

@@ -98,12 +98,12 @@ def integers_in(call: Spec) -> list[int]:
     return list(integers_of([call["args"], list(call["kwargs"].values())]))
 
 
-def evaluate_at(trace: Trace, returned: Any, call: Spec) -> Spec:
+def evaluate_at(trace: Trace, returned: Any, changed: list[str], call: Spec) -> Spec:
     values = integers_in(call)
     bindings = trace.bind(values)
     try:
         if trace.admits(values, bindings):
-            return FakeDescriber(trace.arguments, bindings).describe(returned)
+            return FakeDescriber(trace.arguments, bindings).describe(returned, changed)
     except ZeroDivisionError:
         return declined("an expression divides by zero at these sizes")
     return declined("a guard does not admit these sizes")
@@ -121,7 +121,8 @@ def run_symbolic(operator: OpOverload, request: Spec) -> Spec:
         return failure(error)
     outcome = FakeDescriber(trace.arguments, trace.bind(integers_in(request))).describe(returned)
     outcome["pinned"] = trace.pinned()
-    outcome["other_sizes"] = [evaluate_at(trace, returned, call) for call in request["resized"]]
-    if request["resized"]:
+    changed, resized = list(outcome["after"]), request["resized"]
+    outcome["other_sizes"] = [evaluate_at(trace, returned, changed, call) for call in resized]
+    if resized:
         outcome["expressions"] = trace.text(returned)
     return outcome
