@@ -26,7 +26,7 @@ std::string status_text(const Outcome& outcome) {
     case Status::Missing:
       return "has no kernel: " + message;
     case Status::Crashed:
-      return "dies: " + message;
+      return message;
     default:
       return message.empty() ? "gives no verdict" : "gives no verdict: " + message;
   }

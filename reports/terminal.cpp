@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <set>
 #include <span>
 
@@ -170,6 +171,8 @@ class TerminalReport {
     std::set<std::string> overloads;
     for (const OpSummary& op : run_.ops) {
       if (op.status != status || (status == Coverage::Checked && op.reason.empty())) continue;
+      // A replayed call that is invalid, and is a finding for it, needs no more explaining.
+      if (run_.from_files && !totals_.by_op.at({op.op, op.pair}).findings.empty()) continue;
       by_reason[op.reason].insert(op.op);
       overloads.insert(op.op);
     }

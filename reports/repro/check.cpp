@@ -117,7 +117,8 @@ class CheckWriter {
   /// An outcome lists an argument only if it may have changed.
   std::optional<Result> seen_in(const Outcome& outcome) const {
     if (auto result = result_at(outcome, place_); result || place_.result) return result;
-    for (const auto& slot : evidence_.call.tensors()) {
+    const Call& call = evidence_.resized ? *evidence_.resized : evidence_.call;
+    for (const auto& slot : call.tensors()) {
       if (slot.name != place_.argument) continue;
       const TensorSpec& spec = *slot.spec;
       return TensorResult{spec.dtype,  spec.sizes,  spec.strides,

@@ -76,9 +76,9 @@ TENSORS = [
 ]
 
 
-def write_case(path, op, subject, args):
-    case = {"format": 1, "op": f"{op}.default", "args": args, "subject": subject}
-    path.write_text(json.dumps(case | {"reference": "torch-cpu"}))
+def write_case(path, op, subject, args, reference="torch-cpu"):
+    case = {"format": 1, "op": op if "." in op else f"{op}.default", "args": args}
+    path.write_text(json.dumps(case | {"subject": subject, "reference": reference}))
 
 
 def run_scripts(scripts, python=PYTHON):
@@ -143,6 +143,19 @@ def test_a_broken_set_up_does_not_pass_for_the_bug(scripts):
     without_inputs.write_text(crash.read_text().replace("def inputs()", "def unused()"))
     results = run_scripts([pointed_at(script, "_unknown"), without_inputs])
     assert [status for status, _ in results] == [2, 2]
+
+
+def test_a_built_in_side_is_recorded_and_huge_tensors_take_no_memory(conform, tmp_path):
+    huge = tensor(2**20, 2**20, dtype="bool", strides=[1, 2**20], offset=1)
+    for subject in (FAKE, SYMBOLIC, META):
+        args = {"self": huge, "other": huge}
+        write_case(tmp_path / f"{subject}.json", "aten::rsub.Tensor", subject, args, "metaops")
+    run = conform("replay", tmp_path)
+    findings = run.findings(kind="accepts-invalid")
+    assert len(findings) == 3, run.stdout
+    for status, output in run_scripts(run.out / finding["repro"] for finding in findings):
+        assert status == 1, output
+        assert "metaops (recorded): RuntimeError(" in output
 
 
 def test_tensors_are_those_that_the_worker_made(conform, tmp_path):

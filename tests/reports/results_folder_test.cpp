@@ -16,6 +16,7 @@ namespace fs = std::filesystem;
 using samples::rejection;
 using samples::run_with;
 using samples::stride_finding;
+using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 using testing::ThrowsMessage;
@@ -114,6 +115,21 @@ TEST_F(ResultsFolder, BytesThatAreNotTextNeverReachAFile) {
     if (!entry.is_regular_file()) continue;
     EXPECT_EQ(read(entry.path()).find_first_of("\xff\x1b"), std::string::npos) << entry.path();
   }
+}
+
+TEST_F(ResultsFolder, AReproHoldsTheOraclesValueAndTolerance) {
+  Finding finding = stride_finding();
+  finding.pair = {"torch-cpu", "oracle"};
+  finding.evidence.mismatch = {Kind::Value, "", "", {.result = 0, .element = 4, .tolerance = 0.25}};
+  auto& truth = std::get<TensorResult>(finding.evidence.reference.results[0]);
+  const auto script_for = [&](double value) {
+    truth.elements = Elements{.reals = {0, 0, 0, 0, value, 0}};
+    write(run_with({finding}));
+    return read(place_of(finding) / "repro.py");
+  };
+  EXPECT_THAT(script_for(0.1), AllOf(HasSubstr("x[1, 1].item()"), HasSubstr("<= 0.25"),
+                                     HasSubstr("expected = dict(value=0.1)")));
+  EXPECT_THAT(script_for(1e39), HasSubstr(R"py(expected = dict(value=float("inf")))py"));
 }
 
 TEST_F(ResultsFolder, AReproQuotesNamesThatAreNotIdentifiers) {
