@@ -35,6 +35,36 @@ class Partition {
   std::vector<std::size_t> parents_;
 };
 
+/// The ATen operators that get this part of their results from the same code, if any do.
+std::optional<std::string> shared_machinery(const Finding& finding) {
+  const Schema& schema = *finding.evidence.call.schema;
+  if (!schema.name.starts_with("aten::")) return std::nullopt;
+  if (schema.has_out() && contains(finding.evidence.mismatch.symptom, "out tensor")) return "out=";
+  if (schema.name.starts_with("aten::_foreach_")) return "foreach";
+  if (schema.has_tag("pointwise")) return "pointwise";
+  return std::nullopt;
+}
+
+/// Findings that have a key in common are folded.
+std::vector<std::string> fold_keys(const Finding& finding, Folding folding) {
+  const std::string triage = finding.known ? "known: " + finding.known->reason : "";
+  const auto within = [&](const std::string& scope) {
+    return join({scope, finding.cause(), finding.garbage, triage}, "\n");
+  };
+  std::vector<std::string> keys{within(finding.op())};
+  if (folding == Folding::AcrossPairs) return keys;
+  if (finding.known) return {fmt::format("{}\n{}", name(finding.kind()), triage)};
+  const std::string pair = pair_text(finding.pair);
+  if (severity(finding.kind()) < Severity::High) {
+    keys.push_back(within(pair));
+    return keys;
+  }
+  // "Sizes differ" says nothing of why, so it takes related operators to make it one cause.
+  keys.push_back(within(pair + " " + finding.evidence.call.schema->functional_name()));
+  if (const auto shared = shared_machinery(finding)) keys.push_back(within(pair + " " + *shared));
+  return keys;
+}
+
 /// Lower for the finding that better stands for its cause: a public operator, and a small case.
 auto obscurity(const Finding& finding) {
   const Call& call = finding.evidence.call;
@@ -102,16 +132,9 @@ std::vector<Cause> fold_by_cause(const std::vector<Finding>& findings, Severity 
   Partition partition(findings.size());
   std::map<std::string, std::size_t> first_with_key;
   for (std::size_t i = 0; i < findings.size(); ++i) {
-    const Finding& finding = findings[i];
-    // A report gives one reason and one garbage note for a cause, so those must agree too.
-    const std::string cause = join(
-        {finding.cause(), finding.garbage, finding.known ? "known " + finding.known->reason : ""},
-        "\n");
-    const auto merge_by = [&](const std::string& shared) {
-      partition.merge(i, first_with_key.try_emplace(shared + '\n' + cause, i).first->second);
-    };
-    merge_by(finding.op());
-    if (folding == Folding::AcrossOverloads) merge_by(pair_text(finding.pair));
+    for (const std::string& key : fold_keys(findings[i], folding)) {
+      partition.merge(i, first_with_key.try_emplace(key, i).first->second);
+    }
   }
   std::map<std::size_t, std::vector<const Finding*>> sets;
   for (std::size_t i = 0; i < findings.size(); ++i) {

@@ -32,8 +32,10 @@ struct Cause {
 };
 
 enum class Folding {
-  AcrossPairs,      ///< findings that share their overload and cause
-  AcrossOverloads,  ///< those, and findings that share their pair and cause
+  AcrossPairs,  ///< findings that share their overload and cause
+  /// Those, and findings that share their pair and cause: if high, only among related operators.
+  /// Known findings fold by their kind and reason.
+  AcrossOverloads,
 };
 
 /// By standing, then the most severe first, with those that need garbage input last among equals.

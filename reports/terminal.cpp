@@ -35,15 +35,22 @@ std::string upper_case(std::string_view text) {
   return upper;
 }
 
+/// Why it is known, else the error that it is about, else the difference.
+std::string gist_of(const Finding& finding) {
+  const Evidence& evidence = finding.evidence;
+  if (finding.known && !finding.known->reason.empty()) return finding.known->reason;
+  if (!evidence.reference.returned()) return evidence.reference.message;
+  return evidence.subject.returned() ? evidence.mismatch.message : evidence.subject.message;
+}
+
 Lines cause_row(const Cause& cause) {
   const Finding& shown = cause.shown();
   const std::size_t more = cause.ops().size() - 1;
-  const bool has_reason = shown.known && !shown.known->reason.empty();
+
   return {shown.id(), std::string(name(shown.kind())),
           printable(shown.op()) + (more > 0 ? fmt::format(" +{}", more) : ""),
           printable(shown.pair.subject),
-          clipped(has_reason ? shown.known->reason : shown.evidence.mismatch.symptom, 60) +
-              (shown.garbage.empty() ? "" : " [garbage input]")};
+          clipped(gist_of(shown), 72) + (shown.garbage.empty() ? "" : " [garbage input]")};
 }
 
 /// "12 size, 3 stride"

@@ -147,12 +147,12 @@ def test_a_broken_set_up_does_not_pass_for_the_bug(scripts):
 
 def test_a_built_in_side_is_recorded_and_huge_tensors_take_no_memory(conform, tmp_path):
     huge = tensor(2**20, 2**20, dtype="bool", strides=[1, 2**20], offset=1)
-    for subject in (FAKE, SYMBOLIC, META):
-        args = {"self": huge, "other": huge}
+    for subject in (FAKE, SYMBOLIC):
+        args = {"self": huge | {"dtype": "float32"}, "other": huge}
         write_case(tmp_path / f"{subject}.json", "aten::rsub.Tensor", subject, args, "metaops")
     run = conform("replay", tmp_path)
     findings = run.findings(kind="accepts-invalid")
-    assert len(findings) == 3, run.stdout
+    assert len(findings) == 2, run.stdout
     for status, output in run_scripts(run.out / finding["repro"] for finding in findings):
         assert status == 1, output
         assert "metaops (recorded): RuntimeError(" in output

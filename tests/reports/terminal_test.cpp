@@ -102,6 +102,15 @@ TEST(Terminal, FoldsACauseAcrossOverloadsAndPairs) {
   EXPECT_EQ(occurrences(render(run, true), "replay:"), 3);
 }
 
+TEST(Terminal, FoldsAHighCauseOnlyAmongRelatedOperators) {
+  RunResults run = run_with({stride_finding("aten::t.default"), stride_finding("aten::t_.default"),
+                             stride_finding("aten::tril.default"), stride_finding()});
+  EXPECT_EQ(occurrences(render(run), "replay:"), 3);
+  EXPECT_THAT(render(run), HasSubstr("also in: aten::t_.default\n"));
+  for (Finding& finding : run.findings) finding.known = Triage{.reason = "one reason"};
+  EXPECT_THAT(render(run), HasSubstr("Known: 1 cause\n"));
+}
+
 TEST(Terminal, NeverFoldsANewFindingIntoAKnownOne) {
   RunResults run = run_with({stride_finding("aten::abs.default"), stride_finding()});
   run.findings[0].known = Triage{.reason = "reported upstream"};
