@@ -192,6 +192,7 @@ bool keeps_ties(const Call& before, const Call& after) {
   for (const auto& [a_then, a_now] : sizes) {
     if (element_count(*a_then) <= 1) continue;
     for (const auto& [b_then, b_now] : sizes) {
+      if (a_then == b_then) continue;
       if (*a_then == *b_then && *a_now != *b_now) return false;
       for (const std::int64_t position : {0, 1, -1}) {
         if (tied(*a_then, *b_then, {position}) && !tied(*a_now, *b_now, {position})) return false;

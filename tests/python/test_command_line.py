@@ -101,7 +101,16 @@ def test_flags_override_the_pair_of_a_case_file(conform):
 
 
 def test_an_interrupted_run_keeps_its_results(tmp_path):
-    command = [PROGRAM, "--op", "add.Tensor", "--no-torch", "--time", "10m", "--out", tmp_path / "o"]
+    command = [
+        PROGRAM,
+        "--op",
+        "add.Tensor",
+        "--no-torch",
+        "--time",
+        "10m",
+        "--out",
+        tmp_path / "o",
+    ]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         while not (tmp_path / "o").exists():
             assert process.poll() is None

@@ -1,0 +1,28 @@
+"""Are all planted mistakes in custom operators found, and their correct twins left alone?"""
+
+from __future__ import annotations
+
+import argparse
+import runpy
+
+from _conform import DATA, conform
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3, 4, 5])
+    source = DATA / "planted_ops.py"
+    expected = set(runpy.run_path(str(source))["EXPECTED"].items())
+    for seed in parser.parse_args().seeds:
+        flags = ("--op", "planted::*", "--cases", 1000, "--known", "none", "--seed", seed)
+        summary = conform("--import", source, *flags)
+        found = {(f["op"], f["kind"]) for f in summary["findings"] if f["severity"] != "low"}
+        accused = sorted(one for one in found if one[0].endswith("_ok.default"))
+        print(
+            f"seed {seed}: {len(expected & found)} of {len(expected)} found in "
+            f"{summary['seconds']:.0f} s; missed {sorted(expected - found)}; twins accused {accused}"
+        )
+
+
+if __name__ == "__main__":
+    main()
