@@ -23,10 +23,11 @@ std::string dtype_trait(DType dtype) {
   return std::string(kDTypePrefix).append(family());
 }
 
+bool is_non_finite(const Scalar& value) {
+  return !std::isfinite(value.to_double()) || !std::isfinite(value.to_complex().imag());
+}
+
 bool has_non_finite_value(const TensorSpec& tensor) {
-  const auto is_non_finite = [](const Scalar& value) {
-    return !std::isfinite(value.to_double()) || !std::isfinite(value.to_complex().imag());
-  };
   if (const auto* fill = std::get_if<TensorSpec::Fill>(&tensor.data))
     return is_non_finite(fill->value);
   const auto* values = std::get_if<TensorSpec::Values>(&tensor.data);
@@ -68,6 +69,7 @@ Traits traits_of(const Call& call) {
   if (!is_all_on_cpu(call)) traits.insert("device");
   for_each_value(call, [&](const Parameter& parameter, const Value& value) {
     if (value.is<SameAs>()) traits.insert("same-tensor");
+ if (value.is<Scalar>() && is_non_finite(value.as<Scalar>())) traits.insert("non-finite");
     if (value.is<Scalar>() && parameter.type.base == BaseType::Tensor)
       traits.insert("number-as-tensor");
   });
