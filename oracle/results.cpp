@@ -15,7 +15,7 @@ double bound_of(const Real& number, DType dtype) {
 
 void append(Elements& elements, const Int& number, DType /*dtype*/) {
   elements.integers.push_back(number.value);
-  elements.bounds.push_back(number.known ? 0 : kInfinity);
+  elements.bounds.push_back(number.known ? number.slack : kInfinity);
 }
 
 void append(Elements& elements, const Real& number, DType dtype) {

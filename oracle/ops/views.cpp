@@ -69,15 +69,6 @@ Tensor squeeze(const Tensor& self, const Dims& dims) {
   return without_dims(self, dropped);
 }
 
-Tensor unsqueeze(Tensor self, int64_t dim) {
-  dim = wrap_dim(dim, self.rank() + 1);
-  const int64_t stride =
-      dim == self.rank() ? 1 : checked_multiply(self.sizes[dim], self.strides[dim]);
-  self.sizes.insert(self.sizes.begin() + dim, 1);
-  self.strides.insert(self.strides.begin() + dim, stride);
-  return self;
-}
-
 Outputs split_with_sizes(const Tensor& self, const Dims& lengths, int64_t dim) {
   const int64_t size = self.size(dim);
   Outputs parts;
@@ -168,6 +159,15 @@ Tensor slice(const Tensor& self, int64_t dim, std::optional<int64_t> start,
   const int64_t length = std::max<int64_t>(place(end.value_or(size)) - first, 0);
   // A step beyond the size picks the same one element, and cannot overflow the stride.
   return self.narrowed(wrap_dim(dim, self.rank()), first, length, std::min(step, kMaxAllocated));
+}
+
+Tensor unsqueeze(Tensor self, int64_t dim) {
+  dim = wrap_dim(dim, self.rank() + 1);
+  const int64_t stride =
+      dim == self.rank() ? 1 : checked_multiply(self.sizes[dim], self.strides[dim]);
+  self.sizes.insert(self.sizes.begin() + dim, 1);
+  self.strides.insert(self.strides.begin() + dim, stride);
+  return self;
 }
 
 void register_views(Registry& registry) {

@@ -4,6 +4,7 @@
 
 #include "calls.h"
 #include "oracle/numbers/matrix.h"
+#include "tolerances.h"
 
 // Bounds must be safe, admitting every correct kernel, and tight, refusing one with a mistake.
 
@@ -11,40 +12,6 @@ namespace conform::testing {
 namespace {
 
 using enum DType;
-
-/// The rule of docs/tolerance.md, for the one finite element of a result.
-bool admits(const TensorResult& reference, double got) {
-  const FloatFormat format = float_format(reference.dtype);
-  const double value = reals(reference).at(0);
-  const double bound = bounds(reference).at(0);
-  return std::abs(round_to(reference.dtype, got) - value) <=
-         bound + format.unit_roundoff() * (std::abs(value) + bound) +
-             format.smallest_subnormal() / 2;
-}
-
-double ulps_off(double value, DType dtype, int count) {
-  const double stored = round_to(dtype, value);
-  return stored + count * std::ldexp(2 * float_format(dtype).unit_roundoff(), std::ilogb(stored));
-}
-
-std::vector<double> draws(std::size_t count, DType dtype, double low, double high, unsigned seed) {
-  std::mt19937 random(seed);
-  std::vector<double> values(count);
-  for (double& value : values) {
-    value = round_to(dtype, std::uniform_real_distribution(low, high)(random));
-  }
-  return values;
-}
-
-TensorSpec holding(const std::vector<double>& values, DType dtype) {
-  return floats({values.begin(), values.end()}, dtype);
-}
-
-double sum_in(DType accumulator, const std::vector<double>& terms) {
-  return std::accumulate(terms.begin(), terms.end(), 0.0, [&](double sum, double term) {
-    return round_to(accumulator, sum + term);
-  });
-}
 
 TEST(Bounds, AlphaMayBeRoundedOrNotEvenUnderCancellation) {
   const auto half = [](double x) { return round_to(Float16, x); };
@@ -112,7 +79,7 @@ TEST(Bounds, MatrixProductBoundsEachDotProduct) {
   const auto single = [](double x) { return oracle::Real(x, 0, Float32); };
   const std::vector left{single(1e4), single(-1e4), single(1), single(2)};
   const std::vector right{single(3), single(3)};
-  const std::vector product = oracle::matrix_product<oracle::Real>(left, right, 2, 2, 1);
+  const std::vector product = oracle::matrix_product<oracle::Real>(left, right, {2, 2, 1});
   EXPECT_EQ(product.at(0).value, 0);
   EXPECT_NEAR(product.at(0).error, 6e4 * 0x1p-23, 1e-6);
   EXPECT_EQ(product.at(1).value, 9);
