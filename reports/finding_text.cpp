@@ -60,7 +60,9 @@ std::string pair_text(const Pair& pair) {
 
 std::string versions_text(const RunResults& run) {
   std::vector<std::string> versions;
-  for (const auto& [part, version] : run.versions) versions.push_back(part + " " + version);
+  for (const auto& [part, version] : run.versions) {
+    versions.push_back(fmt::format("{} {}", part, version));
+  }
   return printable(join(versions, ", "));
 }
 

@@ -199,7 +199,8 @@ std::optional<Scalar> element_of(const TensorResult& tensor, std::int64_t elemen
 
 Dims index_of_element(const Dims& sizes, std::int64_t element) {
   Dims index(sizes.size());
-  for (std::size_t dim = sizes.size(); dim-- > 0 && sizes[dim] > 0;) {
+  if (element_count(sizes) == 0) return index;
+  for (std::size_t dim = sizes.size(); dim-- > 0;) {
     index[dim] = element % sizes[dim];
     element /= sizes[dim];
   }

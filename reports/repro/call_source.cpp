@@ -50,7 +50,7 @@ Lines keyword_lines(const std::string& name, const std::string& value, std::size
 
 /// `start(items)`, with an item a line if it is long.
 std::string bracketed(const std::string& start, const Lines& items) {
-  const std::string one_line = fmt::format("    {}({})", start, join(items, ", "));
+  std::string one_line = fmt::format("    {}({})", start, join(items, ", "));
   if (width_of(one_line) <= kLineWidth) return one_line;
   return fmt::format("    {}(\n        {},\n    )", start, join(items, ",\n        "));
 }

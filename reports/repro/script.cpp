@@ -137,7 +137,7 @@ sys.exit(1 if bug else 0)
   std::string pinned_size() const {
     const std::string& pinned = evidence_.mismatch.place.argument;
     const std::size_t method = pinned.rfind(".size(");
-    const std::string variable =
+    std::string variable =
         fmt::format("arguments[{}]", python_string(call_.variable(pinned.substr(0, method))));
     if (method == std::string::npos) return variable;
     const std::string dim = pinned.substr(pinned.rfind('(') + 1);
