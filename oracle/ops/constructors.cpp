@@ -88,7 +88,8 @@ int64_t range_length(const Scalar& start, const Scalar& end, const Scalar& step,
   require(step.to_double() > 0 ? span >= 0 : span <= 0, "the step leads away from the end");
   if (in_integers) {
     const int64_t distance = checked_add(end.to_int(), checked_multiply(start.to_int(), -1));
-    return distance == 0 ? 0 : (distance - (step.to_int() > 0 ? 1 : -1)) / step.to_int() + 1;
+    if (distance == 0) return 0;
+    return checked_add((distance - (step.to_int() > 0 ? 1 : -1)) / step.to_int(), 1);
   }
   const double length = std::ceil(span / step.to_double());
   require(length < 0x1p63, "the range is too long");

@@ -158,7 +158,8 @@ Tensor slice(const Tensor& self, int64_t dim, std::optional<int64_t> start,
   const int64_t first = place(start.value_or(0));
   const int64_t length = std::max<int64_t>(place(end.value_or(size)) - first, 0);
   // A step beyond the size picks the same one element, and cannot overflow the stride.
-  return self.narrowed(wrap_dim(dim, self.rank()), first, length, std::min(step, kMaxAllocated));
+  step = std::min(step, std::max<int64_t>(size, 1));
+  return self.narrowed(wrap_dim(dim, self.rank()), first, length, step);
 }
 
 Tensor unsqueeze(Tensor self, int64_t dim) {
