@@ -91,6 +91,7 @@ Tensor adaptive_avg_pool1d(const Tensor& self, const Dims& counts) {
 Tensor adaptive_avg_pool2d_backward(const Tensor& grad_output, const Tensor& self) {
   common_device({self, grad_output});
   require(self.rank() == 3 || self.rank() == 4, "the input must be 3-d or 4-d");
+  require(!has_dim(trailing(self.sizes, 2), 0), "the input has no pixels");
   require(grad_output.rank() == self.rank(), "the gradient and the input differ in rank");
   require(!has_dim(trailing(grad_output.sizes, self.rank() - 1), 0),
           "only the gradient's first size may be zero");

@@ -6,14 +6,6 @@
 namespace conform::oracle {
 namespace {
 
-MemoryFormat format_of(const Layout& input) {
-  using enum MemoryFormat;
-  for (const MemoryFormat format : {Contiguous, ChannelsLast, ChannelsLast3d}) {
-    if (input.is_contiguous(format)) return format;
-  }
-  return input.suggested_format();
-}
-
 /// For each channel.
 struct Statistics {
   std::vector<Real> means;
@@ -38,11 +30,24 @@ struct BatchNorm {
     return tensor.permuted(order);
   }
 
+  /// The input's format, if it and all the parameters are contiguous: PyTorch's fast path.
+  std::optional<MemoryFormat> packed_format() const {
+    for (const OptionalTensor& each : {weight, bias, running_mean, running_var}) {
+      if (each && !each->is_contiguous()) return std::nullopt;
+    }
+    using enum MemoryFormat;
+    for (const MemoryFormat format : {Contiguous, ChannelsLast, ChannelsLast3d}) {
+      if (input.is_contiguous(format)) return format;
+    }
+    return std::nullopt;
+  }
+
+  /// PyTorch does this in the parameters' dtype, half precision included.
   void update(const OptionalTensor& running, std::vector<Real> observed) const {
     if (!running) return;
     const std::vector<Real> before = running->values<Real>();
     for (std::size_t i = 0; i < before.size(); ++i) {
-      const Real share = Real(momentum).in(before[i].format);
+      const Real share = Real(momentum).in(running->dtype);
       observed[i] = share * observed[i] + (1.0 - share) * before[i];
     }
     running->write(observed);
@@ -68,12 +73,9 @@ struct BatchNorm {
     return statistics;
   }
 
-  /// Unless all tensors are contiguous, PyTorch takes the root in the parameters' dtype.
+  /// Off its fast path, PyTorch takes the root in the parameters' dtype.
   Statistics recall(DType dtype) const {
-    bool is_packed = input.is_contiguous(format_of(input));
-    for (const OptionalTensor& each : {weight, bias, running_mean, running_var}) {
-      is_packed = is_packed && (!each || each->is_contiguous());
-    }
+    const bool is_packed = packed_format().has_value();
     Statistics statistics{running_mean->values<Real>(), running_var->values<Real>()};
     for (Real& each : statistics.inverse_deviations) {
       each = inverse_deviation(is_packed ? each : each.in(dtype), eps);
@@ -81,16 +83,22 @@ struct BatchNorm {
     return statistics;
   }
 
-  void write(const Tensor& output, const std::vector<Real>& samples,
-             const Statistics& statistics) const {
+  /// Off its fast path, PyTorch takes every step in the parameters' dtype.
+  void write(const Tensor& output, const std::vector<Real>& samples, const Statistics& statistics,
+             DType dtype) const {
+    const bool is_packed = packed_format().has_value();
     const std::vector<Real> weights = values_or(weight, channels(), 1);
     const std::vector<Real> biases = values_or(bias, channels(), 0);
     std::vector<Real> values;
     for (int64_t i = 0; i < input.numel(); ++i) {
       const int64_t channel = i / (input.numel() / channels());
-      values.push_back(normalized(samples[i], statistics.means[channel],
-                                  statistics.inverse_deviations[channel], weights[channel],
-                                  biases[channel]));
+      const Real& mean = statistics.means[channel];
+      const Real& rstd = statistics.inverse_deviations[channel];
+      const Real value = normalized(samples[i], mean, rstd, weights[channel], biases[channel]);
+      values.push_back(is_packed
+                           ? value
+                           : either(value, (samples[i].in(dtype)-mean) * rstd * weights[channel] +
+                                               biases[channel]));
     }
     by_channel(output).write(values);
   }
@@ -110,14 +118,14 @@ struct BatchNorm {
 
   Outputs run() const {
     const DType dtype = checked_parameter_dtype();
-    const Tensor output = input.empty_like(format_of(input));
+    const Tensor output = input.empty_like(packed_format().value_or(input.suggested_format()));
     const Dims saved{training ? channels() : 0};
     const Tensor saved_mean = Tensor::empty(saved, dtype, input.device);
     const Tensor saved_rstd = Tensor::empty(saved, dtype, input.device);
     if (input.has_values() && input.numel() > 0) {
       const std::vector<Real> samples = by_channel(input).values<Real>();
       const Statistics statistics = training ? observe(samples, dtype) : recall(dtype);
-      write(output, samples, statistics);
+      write(output, samples, statistics, dtype);
       saved_mean.write(statistics.means);
       saved_rstd.write(statistics.inverse_deviations);
     }

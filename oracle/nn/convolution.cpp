@@ -187,7 +187,9 @@ std::vector<T> bias_gradient(const Tensor& grad_output, bool adds_samples_in_dty
   for (int64_t i = 0; i < samples * channels; ++i) {
     sums[i % channels].add(as_part(sum_of(lane_of(gradients, i, plane)), samples, dtype));
   }
-  return totals(sums);
+  std::vector<T> result = totals(sums);
+  if constexpr (std::is_same_v<T, Real>) allow_flushing(result, samples * plane, grad_output.dtype);
+  return result;
 }
 
 /// Those of the input, the weight and the bias, each where it is asked for.
@@ -231,15 +233,13 @@ Outputs convolution_backward(const Tensor& grad_output, const Tensor& input, con
         weight.new_empty(is_empty && bias_sizes ? *bias_sizes : Dims{plan.output_channels()});
   }
   const bool has_int64 = plan.is_general() && !transposed;
-  if (!is_empty && (mask[0] || mask[1] || mask[2] || plan.is_general())) {
-    require_kernel(input.dtype, has_int64 ? kFloats | DTypes{DType::Int64} : kFloats);
-  }
+  if (!is_empty) require_kernel(input.dtype, has_int64 ? kFloats | DTypes{DType::Int64} : kFloats);
   Outputs outputs;
   for (const OptionalTensor& gradient : gradients) {
     if (gradient) gradient->fill(0);
     outputs.push_back(gradient ? Output(*gradient) : None{});
   }
-  if (input.has_values() && grad_output.numel() > 0 && !is_complex(input.dtype)) {
+  if (input.has_values() && grad_output.numel() > 0) {
     with_ordered_type(input.dtype, [&]<typename T>() {
       write_gradients<T>(gradients, grad_output, input, weight, options, plan);
     });

@@ -89,13 +89,14 @@ Tensor cdist(const Tensor& x1, const Tensor& x2, double p, std::optional<int64_t
 }
 
 Tensor pdist(const Tensor& self, double p) {
+  require(self.rank() == 2, "the points must be 2-d");
   require(self.is_contiguous(), "the points must be contiguous");
-  const int64_t count = self.size(0);
+  require(p >= 0, "p must not be negative");
+  const int64_t count = self.sizes[0];
+  const int64_t length = self.sizes[1];
   Tensor output = self.new_empty({checked_multiply(count, count - 1) / 2});
   if (count <= 1) return output;
-  const int64_t length = self.size(1);
   if (length > 0) require_kernel(self.dtype, kMeasured);
-  require(self.rank() == 2, "the points must be 2-d");
   if (!self.has_values()) return output;
   require_affordable({output.numel(), length});
   const std::vector<Real> points = self.values<Real>();

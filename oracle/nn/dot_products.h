@@ -19,6 +19,12 @@ inline std::vector<Real> maybe_flushed(std::span<const Real> numbers) {
   return result;
 }
 
+/// They flush subnormal terms and partial sums too.
+inline void allow_flushing(std::vector<Real>& sums, int64_t terms, DType dtype) {
+  if (dtype != DType::BFloat16) return;
+  for (Real& sum : sums) sum = sum.widened(static_cast<double>(terms) * FLT_MIN);
+}
+
 /// `matrix_product` as kernels do it for this dtype.
 template <typename T>
 std::vector<T> dot_products(DType dtype, std::span<const T> left, std::span<const T> right,
@@ -28,8 +34,7 @@ std::vector<T> dot_products(DType dtype, std::span<const T> left, std::span<cons
     if (dtype == DType::BFloat16) {
       std::vector<Real> sums =
           matrix_product<Real>(maybe_flushed(left), maybe_flushed(right), shape, addend);
-      // They flush subnormal products and partial sums too.
-      for (Real& sum : sums) sum = sum.widened((shape.inner + 1.0) * FLT_MIN);
+      allow_flushing(sums, shape.inner + 1, dtype);
       return sums;
     }
   }

@@ -38,6 +38,7 @@ Tensor embedding_backward(const Tensor& grad_output, const Tensor& indices, int6
   require(grad_output.numel() == checked_multiply(indices.numel(), width),
           "the gradient must have one row for each index");
   Tensor grad_weight = grad_output.new_empty({num_weights, width});
+  if (num_weights == 0) return grad_weight;
   Dims rows = indices.integers();
   // Unless it is counted, an index outside the weight is passed over like the padding.
   for (int64_t& row : rows) {

@@ -12,6 +12,13 @@ namespace {
 
 using Signal = Eigen::MatrixXcd;
 
+enum class Scaling { None, ByRoot, ByLength };
+
+Scaling scaling_of(int64_t normalization) {
+  require(normalization >= 0 && normalization <= 2, "the normalization is unknown");
+  return static_cast<Scaling>(normalization);
+}
+
 /// One axis of a transform of period `length`, which reads `inputs` points and yields `outputs`.
 struct Axis {
   int64_t length;
@@ -39,14 +46,14 @@ Signal transform_first_axis(const Signal& signal, const Axis& axis, double sign)
 struct Transform {
   std::vector<Axis> axes;
   bool is_inverse;
-  int64_t normalization;
+  Scaling scaling;
   DType format;
 
   double scale() const {
     double points = 1;
     for (const Axis& axis : axes) points *= axis.length;
-    if (normalization == 0) return 1;
-    return 1 / (normalization == 1 ? std::sqrt(points) : points);
+    if (scaling == Scaling::None) return 1;
+    return 1 / (scaling == Scaling::ByRoot ? std::sqrt(points) : points);
   }
 
   /// On its way to any output, an input meets a rounded root of unity, a complex product and a sum
@@ -132,7 +139,7 @@ Layout transformed_layout(const Layout& input, const Dims& sizes, const Dims& di
 Tensor real_to_complex(const Tensor& self, const Dims& dims, int64_t normalization, bool onesided) {
   require(is_floating(self.dtype), "the input must be floating");
   require(!kHalves.contains(self.dtype), "the CPU has no half-precision transform");
-  Transform transform{whole_axes(self, dims), false, normalization, self.dtype};
+  Transform transform{whole_axes(self, dims), false, scaling_of(normalization), self.dtype};
   Axis& last = transform.axes.back();
   if (onesided) last.outputs = last.length / 2 + 1;
   Dims sizes = self.sizes;
@@ -148,7 +155,8 @@ Tensor real_to_complex(const Tensor& self, const Dims& dims, int64_t normalizati
 Tensor complex_to_real(const Tensor& self, const Dims& dims, int64_t normalization,
                        int64_t length) {
   require(is_complex(self.dtype), "the input must be complex");
-  Transform transform{whole_axes(self, dims), true, normalization, real_dtype(self.dtype)};
+  Transform transform{whole_axes(self, dims), true, scaling_of(normalization),
+                      real_dtype(self.dtype)};
   const int64_t given = self.sizes[dims.back()];
   const int64_t half = length / 2 + 1;
   require(length > 0 && (given == half || given == length), "the length does not suit the input");

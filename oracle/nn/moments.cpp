@@ -10,9 +10,10 @@ namespace conform::oracle {
 Moments::Moments(std::span<const Real> samples) : deviations(squared_deviations(samples)) {
   const auto count = static_cast<double>(samples.size());
   Sum<Real> sum;
-  // An update rounds a difference, a quotient and the mean so far. After an infinity it gives NaN.
-  for (const Real& sample : samples) sum.add(unknown_if_infinite(sample).with_roundings(4));
-  mean = (sum.total() / count).with_roundings(1);
+  // An update rounds a difference, a quotient and the mean so far. The difference may be twice the
+  // size of a sample, and after an infinity it is NaN.
+  for (const Real& sample : samples) sum.add((unknown_if_infinite(sample) * 2.0).with_roundings(3));
+  mean = (sum.total() / (2 * count)).with_roundings(1);
   if (mean.is_unknown()) deviations = Real::unknown();
 }
 

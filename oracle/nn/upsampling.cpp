@@ -118,6 +118,10 @@ struct Blends {
       pixels.back().push_back(resize.clamped(pixel));
       weights.back().push_back(is_first ? (1.0 - second).may_round_to(dtype) : second);
     }
+    if (resize.from != resize.to) return;
+    // Where the size stays, PyTorch blends a pixel with itself.
+    pixels.back().push_back(first);
+    weights.back().emplace_back(0, 0, position.format);
   }
 
   AxisWindows pixels;

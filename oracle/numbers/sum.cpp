@@ -12,7 +12,8 @@ void Sum<Real>::add(const Real& term) {
   format_ = coarser(format_, term.format);
   error_ += term.may_overflow ? kInfinity : term.error;
   if (!std::isfinite(term.value)) {
-    nonfinite_ += term.value;
+    // A term that overflowed here need not in a kernel that fuses it into the sum.
+    if (!term.may_overflow) nonfinite_ += term.value;
   } else if (term.value != 0 || term.error != 0) {
     (term.value > 0 ? positive_ : negative_) += std::abs(term.value);
     ++count_;
