@@ -14,8 +14,10 @@
 namespace conform {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-using Deadline = std::optional<std::chrono::time_point<Clock, Seconds>>;
+struct Deadlines {
+  Deadline turn;  ///< of one task
+  Deadline run;
+};
 
 DrawOptions draw_options(const Examiner& examiner, const CheckSettings& settings) {
   const Capabilities& subject = examiner.subject();
@@ -39,7 +41,7 @@ std::int64_t case_budget(const Examiner& examiner, const CheckSettings& settings
 }
 
 TaskResult run_task(const Task& task, const CheckSettings& settings, const Catalog& catalog,
-                    Sides& sides, Deadline deadline) {
+                    Sides& sides, const Deadlines& deadlines) {
   if (task.skipped) return skipped(task, *task.skipped);
   if (const auto reason = inexpressible_argument(*task.schema)) return skipped(task, *reason);
   Examiner examiner(sides[task.pair.subject], sides[task.pair.reference]);
@@ -51,17 +53,17 @@ TaskResult run_task(const Task& task, const CheckSettings& settings, const Catal
   const auto choices = random_choices(stable_hash(join(
       {std::to_string(settings.seed), task.schema->name, task.pair.subject, task.pair.reference},
       " ")));
-  Collector collector(examiner, Collector::Keep::Smallest);
+  Collector collector(examiner, Collector::Keep::Smallest, deadlines.run);
   Tally tally(task);
   for (std::int64_t left = case_budget(examiner, settings); left > 0; --left) {
-    if (is_interrupted() || tally.reason_to_stop() || (deadline && Clock::now() >= *deadline))
-      break;
+    if (must_stop(deadlines.turn) || tally.reason_to_stop()) break;
     const Drawn drawn = generator.next(*choices);
     const Verdict verdict = examiner.examine(drawn.call);
     generator.observe(drawn, verdict.reference, verdict.subject_refused);
     tally.count(verdict);
-    for (const Evidence& evidence : verdict.evidence)
+    for (const Evidence& evidence : verdict.evidence) {
       collector.add(evidence, drawn.origin > Origin::InStep);
+    }
   }
   TaskResult result{tally.summary()};
   result.findings = collector.finish(result.summary);
@@ -79,12 +81,13 @@ std::vector<TaskResult> check(const std::vector<Task>& tasks, const CheckSetting
   const auto start = Clock::now();
   const int jobs = static_cast<int>(std::min<std::size_t>(settings.jobs, tasks.size()));
   // Each task gets an even share of the time that is left, so what one does not use is passed on.
-  const auto deadline_of = [&](std::size_t index) -> Deadline {
-    if (!settings.time) return std::nullopt;
+  const auto deadlines_of = [&](std::size_t index) -> Deadlines {
+    if (!settings.time) return {};
+    const auto end = start + *settings.time;
     const auto waiting = std::count_if(tasks.begin() + index, tasks.end(),
                                        [](const Task& task) { return !task.skipped; });
     const std::int64_t rounds = std::max<std::int64_t>(1, (waiting + jobs - 1) / jobs);
-    return Clock::now() + (start + *settings.time - Clock::now()) / rounds;
+    return {Clock::now() + (end - Clock::now()) / rounds, end};
   };
 
   std::vector<TaskResult> results(tasks.size());
@@ -94,7 +97,7 @@ std::vector<TaskResult> check(const std::vector<Task>& tasks, const CheckSetting
     Sides sides(workbench);
     for (std::size_t index = next++; index < tasks.size(); index = next++) {
       results[index] =
-          run_task(tasks[index], settings, workbench.catalog(), sides, deadline_of(index));
+          run_task(tasks[index], settings, workbench.catalog(), sides, deadlines_of(index));
       const std::lock_guard lock(reporting);
       if (on_result) on_result(results[index]);
     }

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
 
 #include "core/run_results.h"
 #include "harness/campaign/plan.h"
+#include "harness/run/interrupt.h"
 
 namespace conform {
-
-using Seconds = std::chrono::duration<double>;
 
 struct CheckSettings {
   std::uint64_t seed = 1;

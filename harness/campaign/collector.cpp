@@ -4,7 +4,6 @@
 
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
-#include "harness/run/interrupt.h"
 #include "harness/shrink/complexity.h"
 #include "harness/shrink/shrink.h"
 #include "harness/triage/garbage.h"
@@ -81,7 +80,7 @@ Collector::Group Collector::investigate(const Evidence& evidence, bool tampered)
   const bool must_keep_ties = !tampered && is_internal(*evidence.call.schema);
   Evidence smallest = evidence;
   const auto still_fails = [&](const Call& call) {
-    if (is_interrupted() || (must_keep_ties && !keeps_ties(evidence.call, call))) return false;
+    if (must_stop(end_) || (must_keep_ties && !keeps_ties(evidence.call, call))) return false;
     auto again = examiner_.reproduce(call, evidence);
     if (again) smallest = *std::move(again);
     return again.has_value();

@@ -4,6 +4,7 @@
 
 #include "core/run_results.h"
 #include "harness/run/examiner.h"
+#include "harness/run/interrupt.h"
 
 namespace conform {
 
@@ -15,7 +16,9 @@ class Collector {
     AsGiven,  ///< a replay shows the case as it is, and shrinks only to learn its cause
   };
 
-  Collector(Examiner& examiner, Keep keep) : examiner_(examiner), keep_(keep) {}
+  /// Once the run's `end` has come, cases are kept as they are.
+  Collector(Examiner& examiner, Keep keep, Deadline end = {})
+      : examiner_(examiner), keep_(keep), end_(end) {}
 
   /// `tampered`: the call's arguments were not drawn to suit each other.
   void add(const Evidence& evidence, bool tampered);
@@ -35,6 +38,7 @@ class Collector {
 
   Examiner& examiner_;
   Keep keep_;
+  Deadline end_;
   std::vector<Group> groups_;
   std::int64_t unconfirmed_crashes_ = 0;
 };
