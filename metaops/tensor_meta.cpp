@@ -12,7 +12,7 @@ Size TensorMeta::size(std::int64_t dim) const {
 TensorMeta wrap_number(const Scalar& number) {
   // In the order of Category.
   constexpr DType kWidest[] = {DType::Bool, DType::Int64, DType::Float64, DType::Complex128};
-  return {.dtype = kWidest[static_cast<int>(number.category())], .is_wrapped_number = true};
+  return {.dtype = kWidest[static_cast<int>(number.category())], .number = number};
 }
 
 }  // namespace conform::metaops

@@ -29,7 +29,7 @@ struct TensorMeta {
   Size offset;
   std::string storage;  ///< the argument whose storage it uses; empty if it has its own
   std::vector<OpenDim> open_dims;
-  bool is_wrapped_number = false;  ///< a Python number that stands for a tensor
+  std::optional<Scalar> number;  ///< if it is a Python number that stands for a tensor
 
   std::int64_t rank() const { return std::ssize(sizes); }
   Size numel() const { return product(sizes); }

@@ -16,6 +16,22 @@ TensorMeta binary(Context& context, const TensorMeta& self, const TensorMeta& ot
   return pointwise(context, {self, other}, dtype);
 }
 
+/// Only a divisor that is a number can be seen to be zero. It wraps around into the dtype first,
+/// and only the CPU objects.
+TensorMeta divide_whole(Context& context, const TensorMeta& self, const TensorMeta& other) {
+  TensorMeta result = binary(context, self, other, kReals);
+  if (other.number && is_integer(result.dtype) && result.device.is_cpu()) {
+    const int dropped_bits = 64 - 8 * byte_size(result.dtype);
+    const bool is_zero = static_cast<std::uint64_t>(other.number->to_int()) << dropped_bits == 0;
+    context.require(!is_zero || result.is_empty(), "integers cannot be divided by zero");
+  }
+  return result;
+}
+
+TensorMeta modulo_number(Context& context, const TensorMeta& self, const Scalar& other) {
+  return divide_whole(context, self, wrap_number(other));
+}
+
 /// Promotes, and has kernels for these dtypes.
 template <typename Other = TensorMeta>
 Kernel promoting(DTypeSet implemented) {
@@ -80,7 +96,7 @@ TensorMeta divide_rounding(Context& context, const TensorOrNumber& self,
                            const TensorOrNumber& other, const std::optional<std::string>& mode) {
   if (!mode) return divide(context, self, other);
   context.require(mode == "trunc" || mode == "floor", "the rounding mode is unknown");
-  return binary(context, self, other, kReals);
+  return divide_whole(context, self, other);
 }
 
 TensorMeta arctangent(Context& context, const TensorMeta& self, const TensorMeta& other) {
@@ -104,7 +120,7 @@ TensorMeta pow_by_number(Context& context, const TensorMeta& self, const Scalar&
 
 TensorMeta pow_of_number(Context& context, const Scalar& base, const TensorMeta& exponent) {
   const DType dtype = result_type({wrap_number(base), exponent});
-  if (base.to_complex() != 1.0) require_kernel(dtype, kNumbers);
+  require_kernel(dtype, kNumbers);
   return allocate(context, exponent.sizes, dtype, exponent.device);
 }
 
@@ -126,8 +142,8 @@ void add_arithmetic(KernelTable& table) {
   table.set({"mul.Tensor", "mul.Scalar"}, mul);
   table.set({"div.Tensor", "div.Scalar"}, divide);
   table.set({"div.Tensor_mode", "div.Scalar_mode"}, divide_rounding);
-  table.set({"fmod.Tensor", "remainder.Tensor"}, promoting(kReals));
-  table.set({"fmod.Scalar", "remainder.Scalar"}, promoting<TensorOrNumber>(kReals));
+  table.set({"fmod.Tensor", "remainder.Tensor"}, divide_whole);
+  table.set({"fmod.Scalar", "remainder.Scalar"}, modulo_number);
   table.set({"maximum", "minimum"}, promoting(kOrdered));
   table.set("atan2", arctangent);
   table.set("atan2.out", writing(arctangent));

@@ -79,9 +79,16 @@ TensorMeta empty_strided(Context& context, const Sizes& sizes, const Sizes& stri
   return result;
 }
 
-TensorMeta random_values(Context& context, const Sizes& sizes, const Options& options) {
-  require_kernel(options.dtype.value_or(DType::Float32), kInexact);
-  return zeros(context, sizes, options);
+TensorMeta uniform(Context& context, const Sizes& sizes, const Options& options) {
+  TensorMeta result = zeros(context, sizes, options);
+  require_kernel(result.dtype, kInexact);
+  return result;
+}
+
+TensorMeta normal(Context& context, const Sizes& sizes, const Options& options) {
+  TensorMeta result = zeros(context, sizes, options);
+  require_kernel_unless(context, result.is_empty(), result.dtype, kInexact);
+  return result;
 }
 
 TensorMeta randperm(Context& context, Size n, const Options& options) {
@@ -147,7 +154,8 @@ void add_constructors(KernelTable& table) {
   table.set("fill.Scalar", fill);
   table.set("scalar_tensor", scalar_tensor);
   table.set("empty_strided", empty_strided);
-  table.set({"rand", "randn"}, random_values);
+  table.set("rand", uniform);
+  table.set("randn", normal);
   table.set("randperm", randperm);
   table.set("arange.start_step", arange);
   table.set("resize_", resize);

@@ -128,22 +128,26 @@ TensorMeta convolution(Context& context, const TensorMeta& input, const TensorMe
 
 Outputs convolution_backward(Context& context, const TensorMeta& grad_output,
                              const TensorMeta& input, const TensorMeta& weight,
-                             const std::optional<Sizes>& /*bias_sizes*/, const Sizes& stride,
+                             const std::optional<Sizes>& bias_sizes, const Sizes& stride,
                              const Sizes& padding, const Sizes& dilation, bool transposed,
                              const Sizes& output_padding, Size groups,
                              const std::vector<bool>& output_mask) {
   const Convolution convolution(context, input, weight, stride, padding, dilation, transposed,
                                 output_padding, groups);
+  context.require(transposed || equal(output_padding, Sizes(output_padding.size(), 0)),
+                  "only a transposed convolution takes output padding");
   require_alike(context, {input, grad_output});
   require_sizes(context, grad_output, convolution.output_sizes());
   if (!convolution.is_skipped()) require_kernel(input.dtype, kFloats);
+  // The bias's gradient is a sum over the output, unless no kernel runs.
+  const Sizes bias =
+      convolution.is_skipped() && bias_sizes ? *bias_sizes : Sizes{convolution.output_channels()};
   const auto gradient = [&](const TensorMeta& of) {
     return convolution.is_skipped() ? allocate_like(context, of)
                                     : convolution.allocate_result(of.sizes);
   };
   return masked(context, output_mask,
-                {gradient(input), gradient(weight),
-                 allocate_as(context, weight, {convolution.output_channels()})});
+                {gradient(input), gradient(weight), allocate_as(context, weight, bias)});
 }
 
 TensorMeta col2im(Context& context, const TensorMeta& self, const Sizes& output_size,

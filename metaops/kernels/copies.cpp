@@ -9,11 +9,6 @@
 namespace conform::metaops {
 namespace {
 
-void require_has_data(Context& context, const TensorMeta& source, Device destination) {
-  context.require(source.device != Device::meta() || destination == Device::meta(),
-                  "a meta tensor has no data to copy");
-}
-
 TensorMeta to_copy(Context& context, const TensorMeta& self, const Options& options,
                    bool /*non_blocking*/, OptionalFormat format) {
   require_has_data(context, self, options.device.value_or(self.device));

@@ -63,7 +63,9 @@ TensorMeta complex_to_real(Context& context, const TensorMeta& self, const Dims&
   check_transform(context, self, dims, normalization);
   require_kernel(self.dtype, kComplex);
   context.require(length > 0, "the signal is empty");
-  context.require(self.sizes[dims.back()] > length / 2, "there are too few frequencies");
+  const Size frequencies = self.sizes[dims.back()];
+  context.require(frequencies == length / 2 + 1 || frequencies == length,
+                  "the frequencies are neither all of the signal's nor half");
   Sizes sizes = self.sizes;
   sizes[dims.back()] = length;
   // The other dimensions are transformed first, from complex to complex.

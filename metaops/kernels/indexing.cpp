@@ -104,6 +104,7 @@ TensorMeta nonzero(Context& context, const TensorMeta& self) {
 }
 
 TensorMeta index_by_tensors(Context& context, const TensorMeta& self, const IndexList& indices) {
+  context.require(!indices.empty(), "at least one index is needed");
   const std::vector<TensorMeta> operands = selection_operands(context, self, indices);
   TensorMeta result = elementwise(context, operands, self.dtype);
   result.open_dims = operands[0].open_dims;
@@ -111,17 +112,23 @@ TensorMeta index_by_tensors(Context& context, const TensorMeta& self, const Inde
 }
 
 /// One value under one mask is a masked fill, which converts the value as it does a number.
-bool is_masked_fill(Context& context, const IndexList& indices, const TensorMeta& values) {
+const TensorMeta* mask_to_fill(Context& context, const IndexList& indices,
+                               const TensorMeta& values) {
   const auto is_given = [](const OptionalTensor& index) { return index.has_value(); };
-  return std::ranges::count_if(indices, is_given) == 1 &&
-         is_mask(**std::ranges::find_if(indices, is_given)) && values.device.is_cpu() &&
-         context.guard(values.numel() == 1);
+  if (std::ranges::count_if(indices, is_given) != 1 || !values.device.is_cpu()) return nullptr;
+  const TensorMeta& index = **std::ranges::find_if(indices, is_given);
+  return is_mask(index) && context.guard(values.numel() == 1) ? &index : nullptr;
 }
 
 TensorMeta index_put(Context& context, const TensorMeta& self, const IndexList& indices,
                      const TensorMeta& values, bool accumulate) {
+  context.require(std::ssize(indices) <= self.rank(), "there are too many indices");
+  if (const TensorMeta* mask = accumulate ? nullptr : mask_to_fill(context, indices, values)) {
+    context.require(mask->dtype == DType::Bool, "the mask must be a bool tensor");
+    if (mask->rank() > 0) selection_operands(context, self, indices);
+    return allocate_like(context, self);
+  }
   TensorMeta target = selection_operands(context, self, indices).front();
-  if (!accumulate && is_masked_fill(context, indices, values)) return allocate_like(context, self);
   context.require(values.dtype == self.dtype, "the values have another dtype");
   if (values.rank() > 0) require_same_device(context, {self, values});
   for (const OpenDim& open : target.open_dims) {

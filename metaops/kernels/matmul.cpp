@@ -12,18 +12,21 @@ TensorMeta multiply(Context& context, const TensorMeta& left, const TensorMeta& 
                     std::int64_t batch_dims) {
   require_rank(context, left, batch_dims + 2);
   require_rank(context, right, batch_dims + 2);
-  require_alike(context, {left, right});
+  require_same_device(context, {left, right});
   const Sizes batch = part(left.sizes, 0, batch_dims);
   require_sizes(context, right, concatenate(batch, {left.size(-1), right.size(-1)}));
   require_kernel_unless(context, left.is_empty() || right.is_empty(), left.dtype, kNumbers);
-  return allocate_as(context, left, concatenate(batch, {left.size(-2), right.size(-1)}));
+  return allocate_as(context, right, concatenate(batch, {left.size(-2), right.size(-1)}));
 }
 
 TensorMeta mm(Context& context, const TensorMeta& self, const TensorMeta& other) {
+  require_alike(context, {self, other});
   return multiply(context, self, other, 0);
 }
 
 TensorMeta bmm(Context& context, const TensorMeta& self, const TensorMeta& other) {
+  context.require(self.dtype == other.dtype || self.is_empty() || other.is_empty(),
+                  "tensors have different dtypes");
   return multiply(context, self, other, 1);
 }
 

@@ -8,9 +8,10 @@
 namespace conform::metaops {
 namespace {
 
+constexpr std::string_view kNeedsWeight = "statistics wider than the input need a weight";
+
 /// The dtype of parameters and statistics: the input's, or float32 beside half precision.
 DType parameter_dtype(Context& context, const TensorMeta& input, const Operands& parameters) {
-  require_kernel(input.dtype, kFloats);
   if (parameters.begin() == parameters.end()) return input.dtype;
   require_alike(context, parameters);
   require_same_device(context, {input, parameters.front()});
@@ -47,6 +48,7 @@ Outputs batch_norm(Context& context, const TensorMeta& input, const OptionalTens
                    const OptionalTensor& running_var, bool training) {
   const Operands parameters{weight, bias, running_mean, running_var};
   const Size channels = input.size(1);
+  require_kernel(input.dtype, kFloats);
   require_each_sized(context, parameters, {channels});
   context.require(training || (running_mean && running_var), "evaluation needs running statistics");
   context.require(!training || !input.is_empty(), "an empty batch has no statistics");
@@ -81,6 +83,7 @@ Sizes layer_batch(Context& context, const TensorMeta& input, const Sizes& shape,
 
 Outputs layer_norm(Context& context, const TensorMeta& input, const Sizes& shape,
                    const OptionalTensor& weight, const OptionalTensor& bias) {
+  require_kernel(input.dtype, kFloats);
   Sizes statistics = layer_batch(context, input, shape, {weight, bias});
   statistics.resize(input.rank(), 1);
   return with_statistics(context, allocate_as(context, input, input.sizes), statistics,
@@ -92,7 +95,7 @@ DType check_saved(Context& context, const TensorMeta& grad_output, const TensorM
                   const TensorMeta& mean, const TensorMeta& rstd, const OptionalTensor& weight,
                   Size statistics) {
   require_alike(context, {input, grad_output});
-  require_sizes(context, grad_output, input.sizes);
+  context.require(grad_output.numel() == input.numel(), "the gradient has the wrong sizes");
   context.require(mean.numel() == statistics && rstd.numel() == statistics,
                   "the saved statistics have the wrong sizes");
   return parameter_dtype(context, input, {mean, rstd, weight});
@@ -103,12 +106,16 @@ Outputs layer_norm_backward(Context& context, const TensorMeta& grad_output,
                             const TensorMeta& rstd, const OptionalTensor& weight,
                             const OptionalTensor& bias, const std::vector<bool>& output_mask) {
   const Sizes batch = layer_batch(context, input, shape, {weight, bias});
+  require_kernel_unless(context, product(batch) == 0, input.dtype, kFloats);
   const DType dtype = check_saved(context, grad_output, input, mean, rstd, weight, product(batch));
+  context.require(weight || dtype == input.dtype || product(batch) == 0, kNeedsWeight);
   const TensorMeta parameter = allocate(context, shape, dtype, input.device);
+
   Outputs gradients = masked(context, output_mask,
                              {allocate_as(context, input, input.sizes), parameter, parameter});
   context.require((weight || !output_mask[1]) && (bias || !output_mask[2]),
                   "a parameter that is absent has no gradient");
+  if (output_mask[2]) require_alike(context, {parameter, bias});
   return gradients;
 }
 
@@ -118,13 +125,18 @@ void check_groups(Context& context, const TensorMeta& input, const Operands& par
   context.require(all_at_least({batch, channels, pixels}, 0), "a size is negative");
   context.require(channels % groups == 0, "the channels cannot be divided into the groups");
   context.require(input.numel() == batch * channels * pixels, "the sizes do not match the input");
-  require_each_sized(context, parameters, {channels});
+  for (const TensorMeta* tensor : parameters) {
+    context.require(tensor->numel() == channels, "a parameter needs a value for each channel");
+  }
+  require_kernel_unless(context, batch == 0, input.dtype, kFloats);
 }
 
 Outputs group_norm(Context& context, const TensorMeta& input, const OptionalTensor& weight,
                    const OptionalTensor& bias, Size batch, Size channels, Size pixels,
                    Size groups) {
   check_groups(context, input, {weight, bias}, batch, channels, pixels, groups);
+  require_each_sized(context, {weight, bias}, {channels});
+  context.require(channels > 0 && pixels > 0, "only the batch may be empty");
   return with_statistics(context, allocate_like(context, input, suggested_format(context, input)),
                          {batch, groups}, parameter_dtype(context, input, {weight, bias}));
 }
@@ -136,9 +148,12 @@ Outputs group_norm_backward(Context& context, const TensorMeta& grad_output,
   check_groups(context, input, {weight}, batch, channels, pixels, groups);
   const DType dtype = check_saved(context, grad_output, input, mean, rstd, weight, batch * groups);
   const TensorMeta parameter = allocate(context, {channels}, dtype, input.device);
-  return masked(
+  Outputs gradients = masked(
       context, output_mask,
       {allocate_like(context, input, suggested_format(context, input)), parameter, parameter});
+  context.require(weight || dtype == input.dtype || !(output_mask[1] || output_mask[2]),
+                  kNeedsWeight);
+  return gradients;
 }
 
 }  // namespace

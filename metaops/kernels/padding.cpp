@@ -48,10 +48,13 @@ Kernel padding_image(std::int64_t dims, Border border) {
                       "a reflection must be narrower than the input");
     }
     const Sizes sizes = padded_sizes(self, widths);
-    context.require(all_at_least(part(sizes, self.rank() - dims, self.rank()), 1),
-                    "the padded image is empty");
+    const Sizes image = part(sizes, self.rank() - dims, self.rank());
+    // A reflection may crop away all dimensions but one.
+    context.require(
+        border == Border::Reflect ? !equal(image, Sizes(dims, 0)) : all_at_least(image, 1),
+        "the padded image is empty");
     require_kernel(self.dtype, kNumbers);
-    return allocate_as(context, self, sizes, image_format(context, self, dims));
+    return allocate_as(context, self, sizes, suggested_format(context, self));
   };
 }
 

@@ -106,11 +106,24 @@ TensorMeta avg_pool3d(Context& context, const TensorMeta& self, const Sizes& ker
   return allocate_as(context, self, sizes);
 }
 
-template <std::int64_t kDims>
-Outputs max_pool(Context& context, const TensorMeta& self, const Sizes& kernel, const Sizes& stride,
-                 const Sizes& padding, const Sizes& dilation, bool ceil_mode) {
+Outputs max_pool2d(Context& context, const TensorMeta& self, const Sizes& kernel,
+                   const Sizes& stride, const Sizes& padding, const Sizes& dilation,
+                   bool ceil_mode) {
   require_kernel(self.dtype, kReals);
-  return with_indices(pooled(context, self, {kDims, kernel, stride, padding, dilation, ceil_mode}));
+  return with_indices(pooled(context, self, {2, kernel, stride, padding, dilation, ceil_mode}));
+}
+
+Outputs max_pool3d(Context& context, const TensorMeta& self, const Sizes& kernel,
+                   const Sizes& stride, const Sizes& padding, const Sizes& dilation,
+                   bool ceil_mode) {
+  require_kernel(self.dtype, kReals);
+  TensorMeta result = pooled(context, self, {3, kernel, stride, padding, dilation, ceil_mode});
+  // Here even a volume without a batch stays channels-last.
+  const DimOrder channels_last{0, 3, 2, 1};
+  if (self.rank() == 4 && context.guard(!is_contiguous(self) && is_dense_in(self, channels_last))) {
+    result.strides = dense_strides(result.sizes, channels_last);
+  }
+  return with_indices(result);
 }
 
 TensorMeta max_pool2d_backward(Context& context, const TensorMeta& grad_output,
@@ -178,9 +191,9 @@ void add_pooling(KernelTable& table) {
   table.set("avg_pool2d", avg_pool2d);
   table.set("avg_pool2d_backward", avg_pool2d_backward);
   table.set("avg_pool3d", avg_pool3d);
-  table.set("max_pool2d_with_indices", max_pool<2>);
+  table.set("max_pool2d_with_indices", max_pool2d);
   table.set("max_pool2d_with_indices_backward", max_pool2d_backward);
-  table.set("max_pool3d_with_indices", max_pool<3>);
+  table.set("max_pool3d_with_indices", max_pool3d);
   table.set("adaptive_avg_pool1d", adaptive_avg_pool1d);
   table.set("_adaptive_avg_pool2d", adaptive_avg_pool2d);
   table.set("_adaptive_avg_pool2d_backward", adaptive_avg_pool2d_backward);

@@ -47,7 +47,7 @@ TensorMeta flip(Context& context, const TensorMeta& self, const Dims& dims) {
 TensorMeta repeat(Context& context, const TensorMeta& self, const Sizes& repeats) {
   const std::int64_t added = std::ssize(repeats) - self.rank();
   context.require(added >= 0, "a count is needed for each dimension");
-  context.require(all_at_least(repeats, 0), "a count is negative");
+
   Sizes sizes = repeats;
   for (std::int64_t dim = 0; dim < self.rank(); ++dim) sizes[added + dim] *= self.sizes[dim];
   return allocate_as(context, self, sizes);

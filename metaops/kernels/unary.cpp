@@ -68,8 +68,8 @@ TensorMeta gelu(Context& context, const TensorMeta& self, const std::string& app
 
 Outputs dropout(Context& context, const TensorMeta& input, double p, std::optional<bool> train) {
   const TensorMeta mask = allocate_like(context, input, MemoryFormat::Preserve, {DType::Bool});
-  if (context.guard(input.is_empty())) return {input, allocate_like(context, input)};
-  if (!train.value_or(true)) return {allocate_like(context, input), mask};
+  if (!train.value_or(true) || context.guard(input.is_empty()))
+    return {allocate_like(context, input), mask};
   context.require(p >= 0 && p <= 1, "the probability must lie between 0 and 1");
   context.require(is_inexact(input.dtype), "integers cannot be scaled in place");
   return {pointwise(context, {input, mask}, input.dtype), mask};

@@ -147,6 +147,7 @@ TensorMeta diagonal(Context& context, const TensorMeta& self, Size offset, std::
 TensorMeta scatter_into(Context& context, const TensorMeta& self, const TensorMeta& part_of_self,
                         const TensorMeta& source) {
   require_sizes(context, source, part_of_self.sizes);
+  require_has_data(context, source, self.device);
   return clone_with_strides(context, self);
 }
 
@@ -178,7 +179,7 @@ Condition sym_is_contiguous(Context& /*context*/, const TensorMeta& self, Memory
 
 UnknownNumber first_element(Context& context, const TensorMeta& self) {
   context.require(!self.is_empty(), "an empty tensor has no element to read");
-  context.require(self.device != Device::meta(), "a meta tensor has no data to read");
+  require_has_data(context, self, Device{});
   return {};
 }
 

@@ -57,6 +57,11 @@ void require_alike(Context& context, const Operands& operands) {
   }
 }
 
+void require_has_data(Context& context, const TensorMeta& source, Device destination) {
+  context.require(source.device != Device::meta() || destination == Device::meta(),
+                  "a meta tensor has no data to copy");
+}
+
 void require_no_overlap(Context& context, const TensorMeta& written) {
   context.require(!is_expanded(written), "elements of the written tensor share a memory location");
 }

@@ -17,6 +17,8 @@ void require_sizes(Context& context, const TensorMeta& tensor, const Sizes& size
 void require_same_device(Context& context, const Operands& operands);
 /// The same dtype and the same device.
 void require_alike(Context& context, const Operands& operands);
+/// A copy may cross devices, but not leave the meta device.
+void require_has_data(Context& context, const TensorMeta& source, Device destination);
 /// A tensor that is written may not have been expanded.
 void require_no_overlap(Context& context, const TensorMeta& written);
 

@@ -17,7 +17,7 @@ std::optional<DType> outrank(std::optional<DType> higher, std::optional<DType> l
 
 /// A Python float counts as the default dtype, however it is stored.
 DType dtype_in_promotion(const TensorMeta& tensor) {
-  if (!tensor.is_wrapped_number || !is_inexact(tensor.dtype)) return tensor.dtype;
+  if (!tensor.number || !is_inexact(tensor.dtype)) return tensor.dtype;
   return is_complex(tensor.dtype) ? DType::Complex64 : DType::Float32;
 }
 
@@ -77,9 +77,7 @@ DType result_type(const Operands& operands) {
   std::optional<DType> without_dims;
   std::optional<DType> numbers;
   for (const TensorMeta* tensor : operands) {
-    auto& so_far = tensor->is_wrapped_number ? numbers
-                   : tensor->rank() == 0     ? without_dims
-                                             : with_dims;
+    auto& so_far = tensor->number ? numbers : tensor->rank() == 0 ? without_dims : with_dims;
     so_far = promote(so_far.value_or(DType::Bool), dtype_in_promotion(*tensor));
   }
   return *outrank(with_dims, outrank(without_dims, numbers));

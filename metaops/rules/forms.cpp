@@ -15,14 +15,18 @@ using Store = TensorMeta (*)(Context&, const Arguments&, const TensorMeta& resul
 
 Kernel storing(const Kernel& functional, Store store) {
   return [functional, store](Context& context, Arguments& arguments) {
-    Outputs outputs = functional(context, arguments);
-    const std::vector<TensorMeta> targets = arguments.written();
+    const Outputs outputs = functional(context, arguments);
+    std::vector<TensorMeta> targets = arguments.written();
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       const auto* result = std::get_if<TensorMeta>(&outputs[i]);
       context.require(result != nullptr, "a result that is None cannot be written to a tensor");
-      outputs[i] = store(context, arguments, *result, targets.at(i));
+      const TensorMeta stored = store(context, arguments, *result, targets.at(i));
+      // A tensor that is given for two results ends up as the last one leaves it.
+      for (TensorMeta& target : targets) {
+        if (target.shares_storage(stored)) target = stored;
+      }
     }
-    return outputs;
+    return Outputs(targets.begin(), targets.end());
   };
 }
 

@@ -13,16 +13,6 @@ bool has_rank_for(std::int64_t rank, MemoryFormat format) {
   return format != MemoryFormat::ChannelsLast3d || rank == 5;
 }
 
-Condition is_dense_in(const TensorMeta& tensor, const DimOrder& order) {
-  Condition dense = true;
-  Size expected = 1;
-  for (const std::int64_t dim : order) {
-    dense = dense && (tensor.sizes[dim] == 1 || tensor.strides[dim] == expected);
-    expected *= tensor.sizes[dim];
-  }
-  return dense;
-}
-
 enum class Placement { Inside, Outside, Undecided };
 
 /// Where dimension `a` belongs, seen from `b`.
@@ -84,6 +74,16 @@ Sizes dense_strides(const Sizes& sizes, const DimOrder& order) {
     strides[order[i]] = strides[order[i - 1]] * max(sizes[order[i - 1]], 1);
   }
   return strides;
+}
+
+Condition is_dense_in(const TensorMeta& tensor, const DimOrder& order) {
+  Condition dense = true;
+  Size expected = 1;
+  for (const std::int64_t dim : order) {
+    dense = dense && (tensor.sizes[dim] == 1 || tensor.strides[dim] == expected);
+    expected *= tensor.sizes[dim];
+  }
+  return dense;
 }
 
 Condition is_contiguous(const TensorMeta& tensor, MemoryFormat format) {

@@ -16,6 +16,8 @@ DimOrder dim_order(Context& context, const Sizes& sizes, const std::vector<Sizes
 /// Strides without gaps.
 Sizes dense_strides(const Sizes& sizes, const DimOrder& order);
 
+/// Whether it has the dense strides of that order, size-1 dimensions aside.
+Condition is_dense_in(const TensorMeta& tensor, const DimOrder& order);
 Condition is_contiguous(const TensorMeta& tensor, MemoryFormat format = MemoryFormat::Contiguous);
 /// Without gaps or overlap, in some order of its dimensions.
 bool is_dense(Context& context, const TensorMeta& tensor);

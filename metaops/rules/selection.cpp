@@ -18,7 +18,7 @@ struct Selection {
 
   /// The shape takes the place of the indexed dimensions if those are adjacent, and else leads.
   std::size_t position() const {
-    return dims.back() - dims.front() + 1 == std::ssize(dims) ? dims.front() : 0;
+    return !dims.empty() && dims.back() - dims.front() + 1 == std::ssize(dims) ? dims.front() : 0;
   }
 };
 
@@ -64,7 +64,7 @@ Selection selection_of(Context& context, const TensorMeta& self, const IndexList
       if (index) selection.dims.push_back(dim);
     }
   }
-  context.require(!selection.dims.empty(), "at least one index is needed");
+  context.require(!selection.dims.empty() || self.is_empty(), "at least one index is needed");
   if (selection.most_picked) replace_masks(context, selection);
   for (const std::int64_t indexed : selection.dims) {
     if (!selection.most_picked) require_indexable(context, self.sizes[indexed], selection.shape);

@@ -28,6 +28,13 @@ TEST(Elementwise, ResultDTypes) {
   EXPECT_EQ(status("round.decimals", {tensor({2}, Int32), 1}), Status::Unimplemented);
 }
 
+TEST(Elementwise, IntegersCannotBeDividedByANumberThatIsZeroInTheirDType) {
+  EXPECT_EQ(status("fmod.Scalar", {tensor({2}, UInt8), 256}), Status::Rejected);
+  EXPECT_EQ(status("fmod.Scalar", {tensor({2}, Int16), 256}), Status::Returned);
+  EXPECT_EQ(status("remainder.Scalar", {tensor({0}, Int16), 0}), Status::Returned);
+  EXPECT_EQ(status("div.Scalar_mode", {tensor({2}), 0, "trunc"}), Status::Returned);
+}
+
 TEST(Copies, ToReturnsSelfWhenNothingChanges) {
   EXPECT_EQ(result("to.dtype", {tensor({2}), Float32}).shares, "self");
   EXPECT_EQ(result("to.dtype", {tensor({2}), Float32, false, true}).shares, "");
@@ -111,6 +118,12 @@ TEST(Windows, CountTheirPositions) {
             (Dims{1, 2, 3}));
   EXPECT_EQ(result("constant_pad_nd.default", {tensor({2, 5}), Dims{-1, 3}}).sizes, (Dims{2, 7}));
   EXPECT_EQ(status("reflection_pad1d.default", {tensor({2, 3}), Dims{3, 0}}), Status::Rejected);
+}
+
+TEST(Windows, AVolumeWithoutABatchKeepsItsChannelsLast) {
+  const TensorSpec volume = strided({2, 3, 3, 3}, {1, 18, 6, 2});
+  EXPECT_EQ(result("max_pool3d_with_indices.default", {volume, Dims{2}, Dims{1}}).strides,
+            (Dims{1, 8, 4, 2}));
 }
 
 TEST(Sampling, GridSamplerGradientsHaveTheInputsSizes) {

@@ -89,6 +89,13 @@ TEST(Out, KeepsItsStridesUnlessResized) {
   EXPECT_EQ(status("add.out", {tensor({2}), tensor({1}), 1, SameAs{"other"}}), Status::Rejected);
 }
 
+TEST(Out, GivenTwiceEndsUpWithTheLastResult) {
+  const Outcome outcome = run("grid_sampler_2d_backward.out",
+                              {tensor({1, 1, 1, 3}), tensor({1, 1, 4, 4}), tensor({1, 1, 3, 2}), 0,
+                               0, false, Value::List{true, true}, tensor({0}), SameAs{"out0"}});
+  EXPECT_EQ(result_of(outcome, 0).sizes, (Dims{1, 1, 3, 2}));
+}
+
 TEST(Out, IsCastOnlyByElementwiseKernels) {
   EXPECT_EQ(result("add.out", {tensor({2}), tensor({2}), 1, tensor({2}, Float16)}).dtype, Float16);
   EXPECT_EQ(status("add.Scalar_out", {tensor({2}), 1, 1, tensor({2}, Float16)}), Status::Rejected);
