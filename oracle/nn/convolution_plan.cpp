@@ -39,7 +39,8 @@ ConvolutionPlan::ConvolutionPlan(const Tensor& input, const Tensor& weight,
   require(groups > 0, "the number of groups is not positive");
   require(weight.sizes[0] >= groups && weight.sizes[0] % groups == 0,
           "the weight does not divide into the groups");
-  require(input.sizes[1] == (options.transposed ? weight.sizes[0] : weight.sizes[1] * groups),
+  require(input.sizes[1] ==
+              (options.transposed ? weight.sizes[0] : checked_multiply(weight.sizes[1], groups)),
           "the input has the wrong number of channels");
   options_.output_padding = per_axis(options.output_padding, axes);
   output_sizes_ = {input.sizes[0], input.sizes[1] == 0 ? 0 : output_channels()};
@@ -52,7 +53,8 @@ ConvolutionPlan::ConvolutionPlan(const Tensor& input, const Tensor& weight,
 }
 
 int64_t ConvolutionPlan::output_channels() const {
-  return options_.transposed ? weight_.sizes[1] * options_.groups : weight_.sizes[0];
+  return options_.transposed ? checked_multiply(weight_.sizes[1], options_.groups)
+                             : weight_.sizes[0];
 }
 
 void ConvolutionPlan::add_axis(const Slide& slide, int64_t size, int64_t output_padding) {

@@ -47,6 +47,7 @@ Tensor embedding_backward(const Tensor& grad_output, const Tensor& indices, int6
     row = padding_idx;
   }
   if (!grad_output.has_values()) return grad_weight;
+  if (scale_by_frequency) require_affordable({indices.numel(), indices.numel()});
   with_number_type(grad_output.dtype, [&]<typename T>() {
     grad_weight.write(
         row_gradients<T>(grad_output, rows, grad_weight, padding_idx, scale_by_frequency));

@@ -42,10 +42,11 @@ class Picks {
     require(std::ssize(indices) <= self.rank(), "there are more indices than dimensions");
     int64_t dim = 0;
     for (const OptionalTensor& index : indices) dim += index ? add_index(*index, dim) : 1;
-    require(!dims_.empty(), "no dimension is indexed");
+    require(!dims_.empty() || self.numel() == 0, "no dimension is indexed");
     require(dim <= self.rank(), "there are more indices than dimensions");
     // Indexed dimensions that are not adjacent give up their place for the front.
-    const bool are_adjacent = dims_.back() - dims_.front() + 1 == std::ssize(dims_);
+    const bool are_adjacent =
+        !dims_.empty() && dims_.back() - dims_.front() + 1 == std::ssize(dims_);
     place_ = are_adjacent ? dims_.front() : 0;
     for (const int64_t each : dims_) {
       require(self.sizes[each] > 0 || has_dim(shape_, 0), "an empty dimension is indexed");
@@ -133,6 +134,7 @@ class Picks {
 };
 
 Tensor index(const Tensor& self, const Indices& indices) {
+  require(!indices.empty(), "there is no index");
   const Picks picks(self, indices);
   Tensor output = Tensor::empty(picks.layout(), self.dtype, self.device);
   output.gather_from(self, picks.elements());

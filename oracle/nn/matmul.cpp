@@ -46,7 +46,8 @@ DType scalar_dtype(DType dtype) { return kHalves.contains(dtype) ? DType::Float3
 
 template <typename T>
 std::vector<T> scaled(std::vector<T> numbers, const Scalar& factor, DType dtype) {
-  if (factor.to_complex() == 1.0) return numbers;
+  // A complex product by one still turns an infinity into NaN.
+  if (factor.to_complex() == 1.0 && !is_complex(dtype)) return numbers;
   const T number = scalar_as<T>(factor, scalar_dtype(dtype));
   for (T& each : numbers) each *= number;
   return numbers;

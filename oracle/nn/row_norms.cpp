@@ -42,11 +42,18 @@ Rows group_rows(int64_t elements, int64_t samples, int64_t channels, int64_t pix
           pixels};
 }
 
+/// With channels last, PyTorch takes the variance as the mean square less the squared mean. Each of
+/// the two is at most Σx², and the second has the error of a sum twice over.
+double cancellation_in_squares(std::span<const Real> samples) {
+  double squares = 0;
+  for (const Real& x : samples) squares += std::isnan(x.value) ? 0 : x.value * x.value;
+  return 3 * accumulated_rounding(std::ssize(samples) + 2.0, samples.front().format) * squares;
+}
+
 Outputs normalize_rows(const Tensor& input, const OptionalTensor& weight,
                        const OptionalTensor& bias, double eps, const Rows& rows,
                        const Dims& statistics_sizes, MemoryFormat format) {
   const DType dtype = parameter_dtype(input, {weight, bias});
-  require_kernel(input.dtype, kFloats);
   const Tensor output = input.empty_like(format);
   const Tensor mean = Tensor::empty(statistics_sizes, dtype, input.device);
   const Tensor rstd = Tensor::empty(statistics_sizes, dtype, input.device);
@@ -59,7 +66,10 @@ Outputs normalize_rows(const Tensor& input, const OptionalTensor& weight,
   std::vector<Real> rstds(rows.count, kNaN);
   std::vector<Real> values;
   for (int64_t row = 0; row < rows.count && rows.length > 0; ++row) {
-    const Moments moments(lane_of(x, row, rows.length));
+    const std::span<const Real> samples = lane_of(x, row, rows.length);
+    Moments moments(samples);
+    if (format != MemoryFormat::Contiguous)
+      moments.deviations = moments.deviations.widened(cancellation_in_squares(samples));
     means[row] = moments.mean;
     rstds[row] = inverse_deviation(moments.deviations / rows.length, eps);
     for (int64_t i = row * rows.length; i < (row + 1) * rows.length; ++i) {
@@ -76,6 +86,7 @@ Outputs normalize_rows(const Tensor& input, const OptionalTensor& weight,
 Outputs layer_norm(const Tensor& input, const Dims& shape, const OptionalTensor& weight,
                    const OptionalTensor& bias, double eps) {
   const Rows rows = layer_rows(input, shape, weight, bias);
+  require_kernel(input.dtype, kFloats);
   return normalize_rows(input, weight, bias, eps, rows,
                         with_plane(input.sizes, Dims(shape.size(), 1)), MemoryFormat::Contiguous);
 }
@@ -87,6 +98,7 @@ Outputs group_norm(const Tensor& input, const OptionalTensor& weight, const Opti
   const Rows rows = group_rows(samples == 0 ? 0 : input.numel(), samples, channels, pixels, groups);
   require((!weight || weight->sizes == Dims{channels}) && (!bias || bias->sizes == Dims{channels}),
           "a parameter must have one entry for each channel");
+  if (samples > 0) require_kernel(input.dtype, kFloats);
   return normalize_rows(input, weight, bias, eps, rows, {samples, groups},
                         input.suggested_format());
 }
