@@ -16,11 +16,10 @@ TensorMeta binary(Context& context, const TensorMeta& self, const TensorMeta& ot
   return pointwise(context, {self, other}, dtype);
 }
 
-/// Only a divisor that is a number can be seen to be zero. It wraps around into the dtype first,
-/// and only the CPU objects.
+/// Only a divisor that is a number can be seen to be zero. It wraps around into the dtype first.
 TensorMeta divide_whole(Context& context, const TensorMeta& self, const TensorMeta& other) {
   TensorMeta result = binary(context, self, other, kReals);
-  if (other.number && is_integer(result.dtype) && result.device.is_cpu()) {
+  if (other.number && is_integer(result.dtype) && result.device != Device::meta()) {
     const int dropped_bits = 64 - 8 * byte_size(result.dtype);
     const bool is_zero = static_cast<std::uint64_t>(other.number->to_int()) << dropped_bits == 0;
     context.require(!is_zero || result.is_empty(), "integers cannot be divided by zero");

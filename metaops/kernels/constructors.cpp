@@ -96,7 +96,9 @@ TensorMeta randperm(Context& context, Size n, const Options& options) {
   require_kernel(dtype, kReals);
   const std::int64_t largest = is_integer(dtype) ? integer_range(dtype).max
                                                  : std::int64_t{1} << float_format(dtype).precision;
-  context.require(n - 1 <= largest, "the dtype cannot hold every index");
+  // PyTorch lets bfloat16 round the indices.
+  context.require(dtype == DType::BFloat16 || n - 1 <= largest,
+                  "the dtype cannot hold every index");
   return zeros(context, {n}, {dtype, options.device});
 }
 

@@ -41,12 +41,18 @@ class Convolution {
     context.require(!input.is_empty(), "only the batch and the channels may be empty");
     context.require(!weight.is_empty(), "the weight is empty");
     require_alike(context, {input, weight});
-    require_kernel(input.dtype, has_integer_kernel() ? kReals : DTypeSet{kFloats, DType::Int64});
   }
 
   /// Without samples or channels, no kernel runs.
   bool is_skipped() const { return is_skipped_; }
   Size output_channels() const { return transposed_ ? weight_.size(1) * groups_ : weight_.size(0); }
+
+  /// Only the plain kernel, neither transposed nor dilated, takes the narrow integers.
+  DTypeSet forward_dtypes() const {
+    Condition is_plain = !transposed_;
+    for (const Window& window : windows_) is_plain = is_plain && window.dilation == 1;
+    return context_.guard(is_plain) ? kReals : DTypeSet{kFloats, DType::Int64};
+  }
 
   Sizes output_sizes() const {
     Sizes sizes{input_.size(0), context_.guard(input_.size(1) == 0) ? 0 : output_channels()};
@@ -75,16 +81,6 @@ class Convolution {
                      "the output padding must be below the stride or the dilation");
     context_.require(result > 0, "the kernel does not fit the input");
     return result;
-  }
-
-  Condition any_window(Size Window::* field) const {
-    Condition any = false;
-    for (const Window& window : windows_) any = any || window.*field != 1;
-    return any;
-  }
-
-  bool has_integer_kernel() const {
-    return !transposed_ && !context_.guard(any_window(&Window::dilation));
   }
 
   bool is_channels_last() const {
@@ -122,7 +118,10 @@ TensorMeta convolution(Context& context, const TensorMeta& input, const TensorMe
                                 output_padding, groups);
   require_same_device(context, {input, bias});
   if (bias) require_sizes(context, *bias, {convolution.output_channels()});
-  if (!convolution.is_skipped()) require_alike(context, {input, bias});
+  if (!convolution.is_skipped()) {
+    require_alike(context, {input, bias});
+    require_kernel(input.dtype, convolution.forward_dtypes());
+  }
   return convolution.allocate_result(convolution.output_sizes());
 }
 
@@ -138,7 +137,7 @@ Outputs convolution_backward(Context& context, const TensorMeta& grad_output,
                   "only a transposed convolution takes output padding");
   require_alike(context, {input, grad_output});
   require_sizes(context, grad_output, convolution.output_sizes());
-  if (!convolution.is_skipped()) require_kernel(input.dtype, kFloats);
+
   // The bias's gradient is a sum over the output, unless no kernel runs.
   const Sizes bias =
       convolution.is_skipped() && bias_sizes ? *bias_sizes : Sizes{convolution.output_channels()};
@@ -146,8 +145,12 @@ Outputs convolution_backward(Context& context, const TensorMeta& grad_output,
     return convolution.is_skipped() ? allocate_like(context, of)
                                     : convolution.allocate_result(of.sizes);
   };
-  return masked(context, output_mask,
-                {gradient(input), gradient(weight), allocate_as(context, weight, bias)});
+  Outputs gradients =
+      masked(context, output_mask,
+             {gradient(input), gradient(weight), allocate_as(context, weight, bias)});
+  require_kernel_unless(context, convolution.is_skipped() || !(output_mask[0] || output_mask[1]),
+                        input.dtype, kFloats);
+  return gradients;
 }
 
 TensorMeta col2im(Context& context, const TensorMeta& self, const Sizes& output_size,
