@@ -26,7 +26,7 @@ constexpr auto kStartLimit = 300s;
 constexpr auto kReplyLimit = 60s;
 constexpr int kControlDescriptor = 3;
 
-/// In a session of its own, so that Ctrl-C reaches the program alone. It ends when `control`
+/// In a process group of its own, so that Ctrl-C reaches the program alone. It ends when `control`
 /// closes.
 pid_t spawn(const std::string& python, int control, int output) {
   posix_spawn_file_actions_t actions;
@@ -37,7 +37,7 @@ pid_t spawn(const std::string& python, int control, int output) {
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   std::string words[] = {python, "-c",
                          std::string(embedded_text(worker_sources(), "bootstrap.py"))};
   char* command[] = {words[0].data(), words[1].data(), words[2].data(), nullptr};

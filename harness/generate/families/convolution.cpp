@@ -74,7 +74,7 @@ Family convolution(Takes takes) {
   };
 }
 
-/// oneDNN and NNPACK have no float64, and the 16-bit dtypes only on some processors.
+/// oneDNN has no float64, and the 16-bit dtypes only on some processors.
 void one_dnn_convolution(Draw& draw, Call& call) {
   convolution({.short_lists = true})(draw, call);
   if (draw.chance(25)) return;
@@ -129,7 +129,7 @@ void add_convolution_families(Families& families) {
   families.add({"thnn_conv2d", "_slow_conv2d_forward", "_slow_conv2d_backward", "slow_conv3d",
                 "slow_conv3d_forward", "_convolution_double_backward"},
                convolution({}));
-  families.add({"mkldnn_convolution", "_nnpack_spatial_convolution"}, one_dnn_convolution);
+  families.add({"mkldnn_convolution"}, one_dnn_convolution);
   families.add({"conv_tbc", "conv_tbc_backward"}, time_convolution);
   families.add({"im2col", "col2im"}, columns);
 }
