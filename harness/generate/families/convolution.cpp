@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "harness/edit/tensor_edits.h"
 #include "harness/generate/families/windows.h"
 
 namespace conform {
@@ -74,13 +73,6 @@ Family convolution(Takes takes) {
   };
 }
 
-/// oneDNN has no float64, and the 16-bit dtypes only on some processors.
-void one_dnn_convolution(Draw& draw, Call& call) {
-  convolution({.short_lists = true})(draw, call);
-  if (draw.chance(25)) return;
-  for (const auto& slot : call.tensors()) *slot.spec = with_dtype(*slot.spec, DType::Float32);
-}
-
 /// Over time, with tensors laid out as time, batch and channels.
 void time_convolution(Draw& draw, Call& call) {
   const Operands operands{draw, call, draw.dtype(DTypes::Floating)};
@@ -129,7 +121,7 @@ void add_convolution_families(Families& families) {
   families.add({"thnn_conv2d", "_slow_conv2d_forward", "_slow_conv2d_backward", "slow_conv3d",
                 "slow_conv3d_forward", "_convolution_double_backward"},
                convolution({}));
-  families.add({"mkldnn_convolution"}, one_dnn_convolution);
+  families.add({"mkldnn_convolution"}, mostly_float32(convolution({.short_lists = true})));
   families.add({"conv_tbc", "conv_tbc_backward"}, time_convolution);
   families.add({"im2col", "col2im"}, columns);
 }

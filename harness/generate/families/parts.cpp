@@ -72,6 +72,14 @@ void make_mostly_plain(Draw& draw, Call& call) {
 
 DTypes mostly(Draw& draw, DTypes usual, DTypes wider) { return draw.chance(20) ? wider : usual; }
 
+Family mostly_float32(const Family& family) {
+  return [family](Draw& draw, Call& call) {
+    family(draw, call);
+    if (draw.chance(20)) return;
+    for (const auto& slot : call.tensors()) *slot.spec = with_dtype(*slot.spec, DType::Float32);
+  };
+}
+
 const Type& type_of(const Call& call, std::string_view argument) {
   const auto index = &call[argument] - call.arguments.data();
   return call.schema->arguments[index].type;

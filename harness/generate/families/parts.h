@@ -32,6 +32,8 @@ void draw_flags(Draw& draw, Call& call, Names names);
 void make_mostly_plain(Draw& draw, Call& call);
 /// For kernels that lack some dtypes: mostly `usual`, and now and then the wider set.
 DTypes mostly(Draw& draw, DTypes usual, DTypes wider);
+/// For kernels that have little else: the family's calls, most of them in float32.
+Family mostly_float32(const Family& family);
 const Type& type_of(const Call& call, std::string_view argument);
 /// The 2 of "avg_pool2d"; 0 if the operator's name has no such number.
 std::int64_t spatial_rank(const Call& call);

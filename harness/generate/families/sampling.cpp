@@ -92,6 +92,8 @@ void add_sampling_families(Families& families) {
   families.add({"grid_sampler", "grid_sampler_2d", "grid_sampler_3d", "grid_sampler_2d_backward",
                 "grid_sampler_3d_backward"},
                grid_sampling);
+  families.add({"_grid_sampler_2d_cpu_fallback", "_grid_sampler_2d_cpu_fallback_backward"},
+               mostly_float32(grid_sampling));
   families.add({"affine_grid_generator", "affine_grid_generator_backward"}, affine_grid);
 
   const auto add_with_backward = [&](Names names, const Family& family) {
