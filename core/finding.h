@@ -50,6 +50,9 @@ struct Place {
   double tolerance = 0;                 ///< for `value`: how far apart that element may be
   /// The side that crashed, or that aliases or writes `argument` against the schema.
   std::optional<Side> culprit;
+  /// For `value`, if the oracle judged between two other sides: its element, which `tolerance` is
+  /// then around.
+  std::optional<Scalar> truth;
 };
 
 /// One difference between two outcomes.

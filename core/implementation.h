@@ -29,6 +29,10 @@ struct Capabilities {
   std::vector<Mode> modes{Mode{}};
   /// The cases for each overload that a run makes unless told otherwise: about a second's worth.
   int usual_cases = 2000;
+  /// Its tensors lie in storages. If not, it knows no strides, aliasing, mutation or `out=`.
+  bool has_storage = true;
+  /// It takes a good part of a second for each new set of ranks, dtypes and non-tensor arguments.
+  bool compiles = false;
 };
 
 struct Request {

@@ -1,5 +1,6 @@
 #include "harness/campaign/check.h"
 
+#include <algorithm>
 #include <atomic>
 #include <future>
 #include <limits>
@@ -14,30 +15,13 @@
 namespace conform {
 namespace {
 
-struct Deadlines {
-  Deadline turn;  ///< of one task
-  Deadline run;
-};
-
-DrawOptions draw_options(const Examiner& examiner, const CheckSettings& settings) {
-  const Capabilities& subject = examiner.subject();
-  const Capabilities& reference = examiner.reference();
-  const bool values = subject.holds_data && reference.holds_data;
-  const bool devices = subject.devices == Devices::Labels && reference.devices != Devices::Own;
-  return {.values = values,
-          .extreme_values = values && (subject.gives_bounds || reference.gives_bounds),
-          .all_dtypes = subject.all_dtypes && reference.all_dtypes,
-          .devices = devices,
-          .mixed_devices = devices && reference.devices == Devices::Labels && !subject.all_dtypes &&
-                           !reference.all_dtypes,
-          .huge_sizes = !subject.holds_data && !reference.holds_data,
-          .dtypes = settings.dtypes};
-}
-
-std::int64_t case_budget(const Examiner& examiner, const CheckSettings& settings) {
-  if (settings.cases) return *settings.cases;
-  if (settings.time) return std::numeric_limits<std::int64_t>::max();
-  return std::min(examiner.subject().usual_cases, examiner.reference().usual_cases);
+/// A short run still meets a good many signatures, and a long one makes the most of each.
+std::int64_t cases_per_signature(const Examiner& examiner, const CheckSettings& settings) {
+  constexpr std::int64_t kLeastSignatures = 24;
+  constexpr std::int64_t kMostCases = 50;
+  if (!examiner.compiles()) return 0;
+  return std::clamp<std::int64_t>(case_budget(examiner, settings) / kLeastSignatures, 1,
+                                  kMostCases);
 }
 
 TaskResult run_task(const Task& task, const CheckSettings& settings, const Catalog& catalog,
@@ -72,12 +56,44 @@ TaskResult run_task(const Task& task, const CheckSettings& settings, const Catal
 
 }  // namespace
 
+std::int64_t case_budget(const Examiner& examiner, const CheckSettings& settings) {
+  if (settings.cases) return *settings.cases;
+  if (settings.time) return std::numeric_limits<std::int64_t>::max();
+  return std::min(examiner.subject().usual_cases, examiner.reference().usual_cases);
+}
+
+DrawOptions draw_options(const Examiner& examiner, const CheckSettings& settings) {
+  const Capabilities& subject = examiner.subject();
+  const Capabilities& reference = examiner.reference();
+  const bool values = subject.holds_data && reference.holds_data;
+  const bool devices = subject.devices == Devices::Labels && reference.devices != Devices::Own;
+  return {.values = values,
+          .extreme_values = values && (subject.gives_bounds || reference.gives_bounds),
+          .all_dtypes = subject.all_dtypes && reference.all_dtypes,
+          .devices = devices,
+          .mixed_devices = devices && reference.devices == Devices::Labels && !subject.all_dtypes &&
+                           !reference.all_dtypes,
+          .huge_sizes = !subject.holds_data && !reference.holds_data,
+          .dtypes = settings.dtypes,
+          .cases_per_signature = cases_per_signature(examiner, settings)};
+}
+
 TaskResult skipped(const Task& task, const std::string& reason) {
   return {{task.schema->name, task.pair, Coverage::Skipped, reason}};
 }
 
 std::vector<TaskResult> check(const std::vector<Task>& tasks, const CheckSettings& settings,
                               const Workbench& workbench, const OnResult& on_result) {
+  return run_tasks(tasks, settings, workbench, on_result,
+                   [&](std::size_t index, Sides& sides, const Deadlines& deadlines) {
+                     return run_task(tasks[index], settings, workbench.catalog(), sides, deadlines);
+                   });
+}
+
+std::vector<TaskResult> run_tasks(
+    const std::vector<Task>& tasks, const CheckSettings& settings, const Workbench& workbench,
+    const OnResult& on_result,
+    const std::function<TaskResult(std::size_t, Sides&, const Deadlines&)>& run) {
   const auto start = Clock::now();
   const int jobs = static_cast<int>(std::min<std::size_t>(settings.jobs, tasks.size()));
   // Each task gets an even share of the time that is left, so what one does not use is passed on.
@@ -96,8 +112,7 @@ std::vector<TaskResult> check(const std::vector<Task>& tasks, const CheckSetting
   const auto work = [&] {
     Sides sides(workbench);
     for (std::size_t index = next++; index < tasks.size(); index = next++) {
-      results[index] =
-          run_task(tasks[index], settings, workbench.catalog(), sides, deadlines_of(index));
+      results[index] = run(index, sides, deadlines_of(index));
       const std::lock_guard lock(reporting);
       if (on_result) on_result(results[index]);
     }

@@ -4,9 +4,16 @@
 
 #include "core/run_results.h"
 #include "harness/campaign/plan.h"
+#include "harness/generate/draw.h"
+#include "harness/run/examiner.h"
 #include "harness/run/interrupt.h"
 
 namespace conform {
+
+struct Deadlines {
+  Deadline turn;  ///< of one task
+  Deadline run;
+};
 
 struct CheckSettings {
   std::uint64_t seed = 1;
@@ -30,6 +37,15 @@ using OnResult = std::function<void(const TaskResult&)>;
 /// processes.
 std::vector<TaskResult> check(const std::vector<Task>& tasks, const CheckSettings& settings,
                               const Workbench& workbench, const OnResult& on_result = {});
+
+/// Shares the tasks among the jobs and the time among the tasks. `run` gets a task's index.
+std::vector<TaskResult> run_tasks(
+    const std::vector<Task>& tasks, const CheckSettings& settings, const Workbench& workbench,
+    const OnResult& on_result,
+    const std::function<TaskResult(std::size_t, Sides&, const Deadlines&)>& run);
+
+std::int64_t case_budget(const Examiner& examiner, const CheckSettings& settings);
+DrawOptions draw_options(const Examiner& examiner, const CheckSettings& settings);
 
 TaskResult skipped(const Task& task, const std::string& reason);
 

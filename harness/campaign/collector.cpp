@@ -16,6 +16,7 @@ namespace {
 constexpr int kCrashConfirmations = 3;
 /// After so many crashes that would not show again, further ones are only counted.
 constexpr int kMostUnconfirmedCrashes = 4;
+constexpr std::size_t kCompilationsPerShrink = 30;
 
 /// A try at a hang costs the time limit, and one at a crash a process. Low findings are many.
 int shrink_budget(const Mismatch& mismatch) {
@@ -46,7 +47,8 @@ void Collector::add(const Evidence& evidence, bool tampered) {
   const bool is_first_sound_case =
       !is_new && known->only_when_tampered && !tampered && is_internal(*evidence.call.schema) &&
       severity(evidence.mismatch.kind) > Severity::Low && evidence.mismatch.kind != Kind::Crash;
-  if (is_new || is_first_sound_case || deserves_another_start(known->finding)) {
+  if (is_new || is_first_sound_case ||
+      (!examiner_.compiles() && deserves_another_start(known->finding))) {
     return merge(investigate(evidence, tampered));
   }
   ++known->finding.count;
@@ -79,7 +81,11 @@ Collector::Group Collector::investigate(const Evidence& evidence, bool tampered)
   const bool has_needs = severity(evidence.mismatch.kind) == Severity::High;
   const bool must_keep_ties = !tampered && is_internal(*evidence.call.schema);
   Evidence smallest = evidence;
+  const std::size_t most_compilations = examiner_.compilations() + kCompilationsPerShrink;
   const auto still_fails = [&](const Call& call) {
+    if (examiner_.compilations() >= most_compilations && examiner_.would_compile(call)) {
+      return false;
+    }
     if (must_stop(end_) || (must_keep_ties && !keeps_ties(evidence.call, call))) return false;
     auto again = examiner_.reproduce(call, evidence);
     if (again) smallest = *std::move(again);
@@ -126,6 +132,8 @@ std::vector<Finding> Collector::finish(OpSummary& summary) {
   summary.unconfirmed += unconfirmed_crashes_;
   std::vector<Finding> findings;
   for (auto& [finding, only_when_tampered] : groups_) {
+    // What was compiled for an earlier call must have no part in it.
+    if (examiner_.compiles()) examiner_.restart();
     if (finding.kind() != Kind::Crash &&
         !examiner_.reproduce(finding.evidence.call, finding.evidence)) {
       summary.unconfirmed += finding.count;

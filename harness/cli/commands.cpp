@@ -11,7 +11,9 @@
 #include "harness/cli/list.h"
 #include "harness/cli/progress.h"
 #include "harness/run/interrupt.h"
+#include "harness/tolerance/report.h"
 #include "harness/triage/known_list.h"
+#include "reports/finding_text.h"
 #include "reports/results_folder.h"
 #include "reports/terminal.h"
 
@@ -27,14 +29,21 @@ bool is_on_path(const std::string& program) {
   });
 }
 
-void set_up_torch(const Options& options, Workbench& workbench) {
+/// `choices` are the pairs that will be run.
+void set_up_torch(const Options& options, const std::vector<PairChoice>& choices,
+                  Workbench& workbench) {
+  WorkerSettings worker = options.worker;
+  for (const PairChoice& choice : choices) {
+    worker.sides.insert(worker.sides.end(), choice.subjects.begin(), choice.subjects.end());
+    if (choice.reference) worker.sides.push_back(*choice.reference);
+  }
   if (options.no_torch) {
     workbench.do_without_torch("--no-torch was given");
   } else if (!options.python_was_named && !is_on_path(options.worker.python)) {
     workbench.do_without_torch(
         "there is no python3 on the PATH (name an interpreter with --python)");
   } else {
-    workbench.add_torch(options.worker);
+    workbench.add_torch(worker);
   }
   if (!options.worker.imports.empty() && !workbench.torch_version()) {
     throw InputError("--import needs PyTorch: {}", workbench.why_no_torch());
@@ -44,9 +53,18 @@ void set_up_torch(const Options& options, Workbench& workbench) {
 /// What the commands that run cases share: the set-up before, and the reports after.
 class Run {
  public:
-  Run(const Options& options, Workbench& workbench, bool may_need_torch) : options_(options) {
+  Run(const Options& options, Workbench& workbench, const std::vector<PairChoice>& choices)
+      : options_(options) {
     if (options.known && *options.known != "none") known_ = KnownList::read(*options.known);
-    if (may_need_torch || !options.worker.imports.empty()) set_up_torch(options, workbench);
+    if (std::ranges::any_of(choices, &PairChoice::may_need_torch) ||
+        !options.worker.imports.empty()) {
+      set_up_torch(options, choices, workbench);
+    }
+    results_.imports = options.worker.imports;
+    const char* inherited = std::getenv("CONFORM_PYTHON");
+    if (options.python_was_named && (inherited == nullptr || options.worker.python != inherited)) {
+      results_.python = options.worker.python;
+    }
     results_.versions["conform"] = version();
     const std::optional<std::string> torch = workbench.torch_version();
     if (torch) results_.versions["torch"] = *torch;
@@ -66,6 +84,10 @@ class Run {
   }
 
   void note(std::string text) { results_.notes.push_back(std::move(text)); }
+
+  std::string command_to_replay(const std::filesystem::path& case_file) const {
+    return replay_command(options_.program, options_.out / case_file, results_);
+  }
 
   int finish(std::vector<TaskResult> tasks) {
     gather(std::move(tasks));
@@ -89,15 +111,9 @@ class Run {
       }
     }
     results_.complete = !is_interrupted();
-    results_.from_files = options_.command != Command::Check;
+    results_.from_files = !options_.paths.empty();
     results_.seed = options_.check.seed;
     results_.seconds = Seconds(std::chrono::steady_clock::now() - start_).count();
-    results_.imports = options_.worker.imports;
-    const char* inherited = std::getenv("CONFORM_PYTHON");
-    if (options_.python_was_named &&
-        (inherited == nullptr || options_.worker.python != inherited)) {
-      results_.python = options_.worker.python;
-    }
   }
 
   int exit_status() const {
@@ -122,19 +138,30 @@ class Run {
   RunResults results_;
 };
 
+std::vector<StoredCase> load_corpus(const Options& options) {
+  std::vector<std::string> errors;
+  std::vector<StoredCase> corpus = load_cases(options.corpus, errors);
+  if (!errors.empty()) throw InputError("{}", join(errors, "\nconform: "));
+  return corpus;
+}
+
+/// With the corpus bound, and the time that is left since `start`.
+CheckSettings settings_of(const Options& options, const std::vector<StoredCase>& corpus,
+                          const Catalog& catalog, std::chrono::steady_clock::time_point start) {
+  CheckSettings settings = options.check;
+  for (const StoredCase& stored : corpus) settings.corpus.push_back(stored.bind(catalog));
+  if (settings.time) *settings.time -= std::chrono::steady_clock::now() - start;
+  return settings;
+}
+
 int run_check(const Options& options, Workbench& workbench) {
   const auto start = std::chrono::steady_clock::now();
-  std::vector<std::string> errors;
-  const std::vector<StoredCase> corpus = load_cases(options.corpus, errors);
-  if (!errors.empty()) throw InputError("{}", join(errors, "\nconform: "));
-  Run run(options, workbench, options.pairs.may_need_torch());
+  const std::vector<StoredCase> corpus = load_corpus(options);
+  Run run(options, workbench, {options.pairs});
   const std::vector<Task> tasks =
       plan_tasks(select_overloads(options.ops, workbench.catalog()), options.pairs, workbench);
-  CheckSettings settings = options.check;
-  for (const StoredCase& stored : corpus)
-    settings.corpus.push_back(stored.bind(workbench.catalog()));
+  const CheckSettings settings = settings_of(options, corpus, workbench.catalog(), start);
   prepare_results_folder(options.out);
-  if (settings.time) *settings.time -= std::chrono::steady_clock::now() - start;
   std::vector<TaskResult> results;
   {
     Progress progress(tasks.size(), settings.time);
@@ -144,14 +171,37 @@ int run_check(const Options& options, Workbench& workbench) {
   return run.finish(std::move(results));
 }
 
+int run_tolerance(const Options& options, Workbench& workbench) {
+  const auto start = std::chrono::steady_clock::now();
+  const std::vector<StoredCase> corpus = load_corpus(options);
+  Run run(options, workbench, {options.pairs});
+  const std::vector<Task> tasks =
+      plan_measurements(options.ops, options.pairs, options.check.dtypes, workbench);
+  const CheckSettings settings = settings_of(options, corpus, workbench.catalog(), start);
+  prepare_results_folder(options.out);
+  require_replaceable_measurements(options.out);
+  Measured measured;
+  {
+    Progress progress(tasks.size(), settings.time);
+    measured = measure(tasks, settings, workbench,
+                       [&](const TaskResult& result) { progress.advance(result); });
+  }
+  for (const Measurement& one : measured.measurements) {
+    fmt::print("{}", measurement_text(one, run.command_to_replay(worst_case_path(one))));
+  }
+  write_measurements(measured.measurements, options.out);
+  return run.finish(std::move(measured.results));
+}
+
 int run_stored_cases(const Options& options, Workbench& workbench) {
   std::vector<std::string> errors;
   const std::vector<StoredCase> cases = load_cases(options.paths, errors);
   for (const std::string& error : errors) print_error(error);
   if (cases.empty()) return kCouldNotRun;
-  Run run(options, workbench, std::ranges::any_of(cases, [&](const StoredCase& stored) {
-            return pair_choice_for(stored.file, options.pairs).may_need_torch();
-          }));
+  std::vector<PairChoice> choices;
+  for (const StoredCase& stored : cases)
+    choices.push_back(pair_choice_for(stored.file, options.pairs));
+  Run run(options, workbench, choices);
   prepare_results_folder(options.out);
   const auto keep =
       options.command == Command::Shrink ? Collector::Keep::Smallest : Collector::Keep::AsGiven;
@@ -166,7 +216,7 @@ int run_stored_cases(const Options& options, Workbench& workbench) {
 }
 
 int run_list(const Options& options, Workbench& workbench) {
-  set_up_torch(options, workbench);
+  set_up_torch(options, {}, workbench);
   if (!options.no_torch && !workbench.torch_version()) {
     print_error("left out PyTorch's implementations: " + workbench.why_no_torch());
   }
@@ -183,6 +233,7 @@ int run_program(int argc, const char* const* argv, Workbench& workbench) {
     const auto& options = std::get<Options>(parsed);
     catch_interrupts();
     if (options.command == Command::List) return run_list(options, workbench);
+    if (options.command == Command::Tolerance) return run_tolerance(options, workbench);
     return options.command == Command::Check ? run_check(options, workbench)
                                              : run_stored_cases(options, workbench);
   } catch (const std::exception& error) {

@@ -106,10 +106,12 @@ void add_check_flags(CLI::App& command, Options& options) {
             [&](const std::string& text) { options.check.time = parse_duration(text); });
   add_value(command, "--dtype", "NAME", "Only this for the main tensors (repeatable)",
             [&](const std::string& text) {
-              options.check.dtypes.push_back(parse_dtype(text));
-              if (category(options.check.dtypes.back()) == Category::Opaque) {
+              const DType dtype = parse_dtype(text);
+              if (category(dtype) == Category::Opaque) {
                 throw InputError("a case cannot hold a tensor of {}", text);
               }
+              std::erase(options.check.dtypes, dtype);
+              options.check.dtypes.push_back(dtype);
             })
       ->take_all();
   add_repeatable(command, "--corpus", "DIR", "Case files to start from", options.corpus);
@@ -137,6 +139,11 @@ void add_commands(CLI::App& app, Options& options) {
     options.paths = {path};
   })->required();
   add_run_flags(shrink, options);
+
+  add_check_flags(
+      add(Command::Tolerance, "tolerance",
+          "Measure float16 and bfloat16 errors, and the rtol and atol that a test needs"),
+      options);
 
   CLI::App& list =
       add(Command::List, "list", "Show operators, and which implementations have each");
@@ -213,8 +220,12 @@ std::variant<Options, int> parse_command_line(int argc, const char* const* argv)
     throw InputError("{}", error.what());
   }
   reject_leftovers(*app.get_subcommands().at(0));
-  if (options.command == Command::Check && options.ops.empty())
+  const bool measures = options.command == Command::Tolerance;
+  if ((options.command == Command::Check || measures) && options.ops.empty())
     throw InputError("--op is required");
+  if (measures && options.pairs.subjects.empty()) options.pairs.subjects = {"torch-cpu"};
+  if (measures && options.check.dtypes.empty())
+    options.check.dtypes = {DType::Float16, DType::BFloat16};
   if (options.no_torch && !options.worker.imports.empty()) {
     throw InputError("--import needs PyTorch, which --no-torch leaves out");
   }

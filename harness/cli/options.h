@@ -9,7 +9,7 @@
 
 namespace conform {
 
-enum class Command { Check, Replay, Shrink, List };
+enum class Command { Check, Replay, Shrink, List, Tolerance };
 
 struct Options {
   Command command = Command::Check;

@@ -43,10 +43,16 @@ std::optional<Mismatch> compare_statuses(const Schema& schema, const Outcome& su
   return std::nullopt;
 }
 
+bool is_about_storage(const Mismatch& mismatch) {
+  const Kind kind = mismatch.kind;
+  return kind == Kind::Stride || kind == Kind::Alias || kind == Kind::Mutation ||
+         !mismatch.place.argument.empty();
+}
+
 }  // namespace
 
 std::vector<Mismatch> compare(const Call& call, const Outcome& subject, const Outcome& reference,
-                              Aspects aspects) {
+                              Aspects aspects, const Outcome* truth) {
   const bool both_returned = subject.returned() && reference.returned();
   std::vector<Mismatch> all;
   if (aspects != Aspects::OnlyDevices) {
@@ -59,13 +65,14 @@ std::vector<Mismatch> compare(const Call& call, const Outcome& subject, const Ou
     if (status && !is_explained) all.push_back(*status);
   }
   if (both_returned) {
-    for (Mismatch& mismatch : compare_results(call, subject, reference)) {
+    for (Mismatch& mismatch : compare_results(call, subject, reference, truth)) {
       const bool is_device = mismatch.kind == Kind::Device;
       if (aspects == Aspects::All || is_device == (aspects == Aspects::OnlyDevices)) {
         all.push_back(std::move(mismatch));
       }
     }
   }
+  if (aspects == Aspects::NoStorage) std::erase_if(all, is_about_storage);
   std::vector<Mismatch> firsts;
   for (Mismatch& mismatch : all) {
     if (std::ranges::count(firsts, mismatch.kind, &Mismatch::kind) == 0) {

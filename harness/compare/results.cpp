@@ -52,7 +52,8 @@ class TensorComparison {
   TensorComparison(const Call& call, Place place, std::string role, std::vector<Mismatch>& found)
       : call_(call), place_(std::move(place)), role_(std::move(role)), found_(found) {}
 
-  void run(const TensorResult& subject, const TensorResult& reference) {
+  /// `truth` is the oracle's, if it is to judge between the two.
+  void run(const TensorResult& subject, const TensorResult& reference, const TensorResult* truth) {
     if (subject.dtype != reference.dtype) {
       differ(Kind::DType, "dtype", name(subject.dtype), name(reference.dtype));
     }
@@ -67,7 +68,10 @@ class TensorComparison {
     if (element_count(sizes) == 0) return;
     compare_strides(subject, reference, sizes);
     compare_storage(subject, reference);
-    if (subject.dtype == reference.dtype) compare_values(subject, reference);
+    if (subject.dtype != reference.dtype) return;
+    if (truth != nullptr && can_judge(*truth, reference))
+      return judge_values(subject, reference, *truth);
+    compare_values(subject, reference);
   }
 
   void differ(Kind kind, std::string_view what, std::string_view got, std::string_view expected) {
@@ -126,6 +130,27 @@ class TensorComparison {
                        difference->tolerance));
   }
 
+  void judge_values(const TensorResult& subject, const TensorResult& reference,
+                    const TensorResult& truth) {
+    const auto ruling = first_judged_difference(subject, reference, truth);
+    if (!ruling) return;
+    const ValueDifference& difference = ruling->difference;
+    place_.element = difference.element;
+    place_.tolerance = difference.tolerance;
+    place_.truth = ruling->truth;
+    const std::string_view nearer = !ruling->nearer                   ? "neither side"
+                                    : ruling->nearer == Side::Subject ? "the subject"
+                                                                      : "the reference";
+    differ(
+        Kind::Value, "values",
+        fmt::format("element {} is {}", difference.element, to_python(difference.subject)),
+        fmt::format("{}; {} is nearer the truth, which the oracle gives as {} (tolerance {:.3g})",
+                    to_python(difference.reference), nearer, to_python(ruling->truth),
+                    difference.tolerance));
+    // A fault of the reference is another cause, and must not hide one of the subject.
+    if (ruling->nearer == Side::Subject) found_.back().symptom += ", where the subject is nearer";
+  }
+
   const Call& call_;
   Place place_;
   std::string role_;
@@ -145,7 +170,7 @@ bool numbers_agree(const NumberResult& a, const NumberResult& b) {
 }
 
 void compare_result(const Call& call, std::size_t index, const Result& subject,
-                    const Result& reference, std::vector<Mismatch>& found) {
+                    const Result& reference, const Result* truth, std::vector<Mismatch>& found) {
   const auto* tensor = std::get_if<TensorResult>(&reference);
   std::string role(tensor != nullptr ? role_of_result(call, *tensor) : "a result");
   if (call.schema->results.size() > 1 && index < call.schema->results.size()) {
@@ -155,7 +180,7 @@ void compare_result(const Call& call, std::size_t index, const Result& subject,
   if (subject.index() != reference.index()) {
     comparison.differ(Kind::Size, "presence", kind_of_result(subject), kind_of_result(reference));
   } else if (tensor != nullptr) {
-    comparison.run(std::get<TensorResult>(subject), *tensor);
+    comparison.run(std::get<TensorResult>(subject), *tensor, std::get_if<TensorResult>(truth));
   } else if (const auto* number = std::get_if<NumberResult>(&reference)) {
     const auto& got = std::get<NumberResult>(subject);
     if (!numbers_agree(got, *number)) {
@@ -179,7 +204,7 @@ bool is_returned(const Outcome& outcome, std::string_view argument) {
 }
 
 void compare_argument(const Call& call, const TensorSlot<const TensorSpec>& slot,
-                      const Outcome& subject, const Outcome& reference,
+                      const Outcome& subject, const Outcome& reference, const Outcome* truth,
                       std::vector<Mismatch>& found) {
   const TensorResult* got = after_call(subject, slot.name);
   const TensorResult* expected = after_call(reference, slot.name);
@@ -193,7 +218,8 @@ void compare_argument(const Call& call, const TensorSlot<const TensorSpec>& slot
                                spec.offset, spec.device, slot.name};
   const std::size_t first = found.size();
   TensorComparison(call, {.argument = slot.name}, "a written argument", found)
-      .run(got != nullptr ? *got : untouched, expected != nullptr ? *expected : untouched);
+      .run(got != nullptr ? *got : untouched, expected != nullptr ? *expected : untouched,
+           truth != nullptr ? after_call(*truth, slot.name) : nullptr);
   // One side has reshaped an argument that the schema promises to leave alone.
   if (std::ranges::none_of(call.parameters_of(slot.name), &Parameter::written)) {
     for (std::size_t i = first; i < found.size(); ++i) {
@@ -205,7 +231,7 @@ void compare_argument(const Call& call, const TensorSlot<const TensorSpec>& slot
 }  // namespace
 
 std::vector<Mismatch> compare_results(const Call& call, const Outcome& subject,
-                                      const Outcome& reference) {
+                                      const Outcome& reference, const Outcome* truth) {
   if (subject.results.size() != reference.results.size()) {
     return {{Kind::Size, "count of results",
              fmt::format("{} results, but the reference has {}", subject.results.size(),
@@ -213,10 +239,13 @@ std::vector<Mismatch> compare_results(const Call& call, const Outcome& subject,
   }
   std::vector<Mismatch> found;
   for (std::size_t i = 0; i < subject.results.size(); ++i) {
-    compare_result(call, i, subject.results[i], reference.results[i], found);
+    const bool has_truth = truth != nullptr && i < truth->results.size();
+    compare_result(call, i, subject.results[i], reference.results[i],
+                   has_truth ? &truth->results[i] : nullptr, found);
   }
   if (subject.arguments_after.empty() && reference.arguments_after.empty()) return found;
-  for (const auto& slot : call.tensors()) compare_argument(call, slot, subject, reference, found);
+  for (const auto& slot : call.tensors())
+    compare_argument(call, slot, subject, reference, truth, found);
   return found;
 }
 

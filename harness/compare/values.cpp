@@ -6,14 +6,6 @@
 namespace conform {
 namespace {
 
-Scalar element_at(const TensorResult& tensor, std::int64_t index) {
-  const Elements& elements = *tensor.elements;
-  if (is_complex(tensor.dtype)) {
-    return std::complex(elements.reals[2 * index], elements.reals[2 * index + 1]);
-  }
-  return is_floating(tensor.dtype) ? Scalar(elements.reals[index]) : elements.integers[index];
-}
-
 bool part_agrees(double got, double expected, double tolerance, const FloatFormat& format) {
   if (std::isnan(expected)) return std::isnan(got);
   if (std::isinf(expected)) return got == expected;
@@ -37,15 +29,6 @@ double finite_magnitude(const Scalar& value) {
   const std::complex<double> number = value.to_complex();
   return std::min(std::hypot(finite(number.real()), finite(number.imag())),
                   float_format(DType::Float64).max);
-}
-
-/// The `rtol` of torch.testing.assert_close.
-double usual_relative_tolerance(DType dtype) {
-  if (!is_inexact(dtype)) return 0;
-  const int precision = float_format(dtype).precision;
-  if (precision > 24) return 1e-7;
-  if (precision == 24) return 1.3e-6;
-  return precision == 11 ? 1e-3 : 4 * float_format(dtype).unit_roundoff();
 }
 
 double tolerance_without_bounds(const TensorResult& reference, const Call& call) {
@@ -72,7 +55,36 @@ double tolerance_without_bounds(const TensorResult& reference, const Call& call)
   return kRoundingsOfBothSides * std::sqrt(std::max(1.0, terms_per_element)) * relative * largest;
 }
 
+/// Infinite if only one of them is NaN.
+double distance(const Scalar& a, const Scalar& b) {
+  if (a.category() == Category::Integer) {
+    return static_cast<double>(std::abs(static_cast<long double>(a.to_int()) - b.to_int()));
+  }
+  const auto apart = [](double x, double y) {
+    if (x == y || (std::isnan(x) && std::isnan(y))) return 0.0;
+    return std::isnan(x - y) ? HUGE_VAL : x - y;
+  };
+  return std::hypot(apart(a.to_double(), b.to_double()),
+                    apart(a.to_complex().imag(), b.to_complex().imag()));
+}
+
 }  // namespace
+
+Scalar element_at(const TensorResult& tensor, std::int64_t index) {
+  const Elements& elements = *tensor.elements;
+  if (is_complex(tensor.dtype)) {
+    return std::complex(elements.reals[2 * index], elements.reals[2 * index + 1]);
+  }
+  return is_floating(tensor.dtype) ? Scalar(elements.reals[index]) : elements.integers[index];
+}
+
+double usual_relative_tolerance(DType dtype) {
+  if (!is_inexact(dtype)) return 0;
+  const int precision = float_format(dtype).precision;
+  if (precision > 24) return 1e-7;
+  if (precision == 24) return 1.3e-6;
+  return precision == 11 ? 1e-3 : 4 * float_format(dtype).unit_roundoff();
+}
 
 double tolerance_around(double magnitude, double bound, DType dtype) {
   if (!is_inexact(dtype)) return bound;
@@ -101,6 +113,36 @@ std::optional<ValueDifference> first_difference(const TensorResult& subject,
     if (!agrees(element_at(tested, i), expected, tolerance, truth.dtype)) {
       return ValueDifference{i, tolerance, element_at(subject, i), element_at(reference, i)};
     }
+  }
+  return std::nullopt;
+}
+
+bool can_judge(const TensorResult& truth, const TensorResult& result) {
+  return truth.dtype == result.dtype && truth.sizes == result.sizes && truth.elements &&
+         !truth.elements->bounds.empty();
+}
+
+std::optional<Ruling> first_judged_difference(const TensorResult& subject,
+                                              const TensorResult& reference,
+                                              const TensorResult& truth) {
+  if (!subject.elements || !reference.elements) return std::nullopt;
+  for (std::int64_t i = 0, count = element_count(truth.sizes); i < count; ++i) {
+    const double bound = truth.elements->bounds[i];
+    const Scalar ours = element_at(subject, i);
+    const Scalar theirs = element_at(reference, i);
+    if (std::isinf(bound) || distance(ours, theirs) == 0) continue;
+    const Scalar exact = element_at(truth, i);
+    const double tolerance = tolerance_around(finite_magnitude(exact), bound, truth.dtype);
+    // A value that passes is the nearer one even if it is an infinity, by overflow.
+    const auto remoteness = [&](const Scalar& value) {
+      return std::pair(!agrees(value, exact, tolerance, truth.dtype), distance(value, exact));
+    };
+    if (!remoteness(ours).first && !remoteness(theirs).first) continue;
+    Ruling ruling{{i, tolerance, ours, theirs}, exact};
+    if (remoteness(ours) != remoteness(theirs)) {
+      ruling.nearer = remoteness(ours) < remoteness(theirs) ? Side::Subject : Side::Reference;
+    }
+    return ruling;
   }
   return std::nullopt;
 }

@@ -2,8 +2,7 @@
 
 #include <optional>
 
-#include "core/call.h"
-#include "core/outcome.h"
+#include "core/finding.h"
 
 namespace conform {
 
@@ -14,6 +13,19 @@ struct ValueDifference {
   Scalar reference;
 };
 
+/// The oracle's word on an element in which two other sides differ.
+struct Ruling {
+  ValueDifference difference;
+  Scalar truth;
+  std::optional<Side> nearer;  ///< absent if they are equally far
+};
+
+/// Of a result that has values, in row-major order.
+Scalar element_at(const TensorResult& tensor, std::int64_t index);
+
+/// The `rtol` of torch.testing.assert_close.
+double usual_relative_tolerance(DType dtype);
+
 /// How far a correct result may lie from the oracle's unrounded value (docs/tolerance.md).
 double tolerance_around(double magnitude, double bound, DType dtype);
 
@@ -23,5 +35,13 @@ double tolerance_around(double magnitude, double bound, DType dtype);
 /// cancelled.
 std::optional<ValueDifference> first_difference(const TensorResult& subject,
                                                 const TensorResult& reference, const Call& call);
+
+/// Whether the oracle's result has bounds for the elements of that one.
+bool can_judge(const TensorResult& truth, const TensorResult& result);
+
+/// The first element in which the two differ, and at least one is outside the oracle's bounds.
+std::optional<Ruling> first_judged_difference(const TensorResult& subject,
+                                              const TensorResult& reference,
+                                              const TensorResult& truth);
 
 }  // namespace conform

@@ -16,6 +16,8 @@ struct DrawOptions {
   bool mixed_devices = false;   ///< both do
   bool huge_sizes = false;      ///< neither allocates
   std::vector<DType> dtypes;    ///< --dtype; empty for any
+  /// If a side compiles its calls, how many in a row share a signature (signatures.h); else 0.
+  std::int64_t cases_per_signature = 0;
 };
 
 /// The dtypes that a family's operators mostly accept.

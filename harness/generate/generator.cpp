@@ -92,6 +92,50 @@ Drawn Generator::next(Choices& choices) {
     given_.pop_back();
     return drawn;
   }
+  if (options_.cases_per_signature == 0) return draw_anew(choices);
+  const bool stays = stay_ && stay_->cases < options_.cases_per_signature;
+  return stays ? draw_same_signature(choices) : draw_new_signature(choices);
+}
+
+/// Of many draws, the valid one that is least like those before it.
+Drawn Generator::draw_new_signature(Choices& choices) {
+  constexpr int kCandidates = 100;
+  stay_.reset();
+  std::optional<Drawn> last;
+  for (int i = 0, best = -1; i < kCandidates; ++i) {
+    last = draw_anew(choices);
+    // An empty tensor has no values to compare, which would waste the signature.
+    const int novelty = novelty_.of(last->call) / (has_empty_tensor(last->call) ? 2 : 1);
+    if (novelty <= best) continue;
+    const Outcome outcome = ask_(last->call);
+    if (outcome.status == Status::Crashed) {
+      stay_.reset();
+      break;
+    }
+    observe(*last, outcome, /*subject_refused=*/false);
+    if (!outcome.returned()) continue;
+    best = novelty;
+    stay_ = Stay{*last};
+  }
+  last_inputs_.reset();
+  if (!stay_) return *std::move(last);
+  novelty_.add(stay_->drawn.call);
+  return stay_->drawn;
+}
+
+Drawn Generator::draw_same_signature(Choices& choices) {
+  // Where the compiled code does not admit other sizes, each change of them is paid for in full.
+  constexpr std::int64_t kSizesPerSignature = 3;
+  const std::int64_t period = options_.cases_per_signature / kSizesPerSignature + 1;
+  Draw draw(choices, options_);
+  Call& call = stay_->drawn.call;
+  if (stay_->cases++ % period == 0 && !stay_->is_refused) {
+    if (Call resized = with_other_sizes(draw, call); ask_(resized).returned()) call = resized;
+  }
+  return {with_other_values(draw, call), stay_->drawn.origin};
+}
+
+Drawn Generator::draw_anew(Choices& choices) {
   Draw draw(choices, options_);
   Drawn drawn = draw_inputs(draw, pick_origin(draw));
   last_inputs_ = with_allowed_dtypes(draw, std::move(drawn.call));
@@ -167,6 +211,7 @@ Call Generator::finish(Draw& draw, Call call) {
 }
 
 void Generator::observe(const Drawn& drawn, const Outcome& reference, bool subject_refused) {
+  if (stay_) stay_->is_refused |= subject_refused;
   if (!last_inputs_) return;
   if (drawn.origin == Origin::Guessed) {
     ++guesses_;

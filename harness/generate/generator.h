@@ -7,6 +7,7 @@
 #include "core/outcome.h"
 #include "harness/generate/families/families.h"
 #include "harness/generate/guess.h"
+#include "harness/generate/signatures.h"
 
 namespace conform {
 
@@ -43,6 +44,9 @@ class Generator {
   void observe(const Drawn& drawn, const Outcome& reference, bool subject_refused);
 
  private:
+  Drawn draw_anew(Choices& choices);
+  Drawn draw_new_signature(Choices& choices);
+  Drawn draw_same_signature(Choices& choices);
   Origin pick_origin(Draw& draw) const;
   Drawn draw_inputs(Draw& draw, Origin origin);
   Call finish(Draw& draw, Call call);
@@ -64,6 +68,15 @@ class Generator {
   std::optional<Call> last_inputs_;  ///< of the last call, before its finishing touches
   std::int64_t guesses_ = 0;
   std::int64_t valid_guesses_ = 0;
+
+  /// The signature that a side which compiles is being kept on.
+  struct Stay {
+    Drawn drawn;
+    std::int64_t cases = 1;
+    bool is_refused = false;
+  };
+  std::optional<Stay> stay_;
+  Novelty novelty_;
 };
 
 /// One call of the family, with what it left out guessed. Throws InputError if the family does

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 
+#include "core/case_file.h"
 #include "core/catalog.h"
 #include "core/text.h"
 #include "harness/compare/device_rule.h"
 #include "harness/compare/symptom.h"
 #include "harness/edit/call_edits.h"
+#include "harness/edit/tensor_edits.h"
 #include "harness/run/variants.h"
+#include "oracle/oracle.h"
 
 namespace conform {
 namespace {
@@ -48,17 +51,46 @@ std::vector<Dims> result_sizes(const Outcome& outcome) {
   return sizes;
 }
 
+Call with_plain_layouts(Call call) {
+  for (const auto& slot : call.tensors()) *slot.spec = with_plain_layout(*slot.spec);
+  return call;
+}
+
+std::uint64_t hash_without_data(Call call) {
+  for (const auto& slot : call.tensors()) slot.spec->data = TensorSpec::Seed{};
+  return stable_hash(to_text(case_file_of(call)));
+}
+
 }  // namespace
 
 Examiner::Examiner(Implementation& subject, Implementation& reference)
-    : subject_(subject), reference_(reference) {}
+    : subject_(subject), reference_(reference) {
+  const auto lacks_bounds = [](const Capabilities& side) {
+    return side.holds_data && !side.gives_bounds;
+  };
+  if (lacks_bounds(subject.capabilities()) && lacks_bounds(reference.capabilities())) {
+    oracle_ = make_oracle();
+  }
+}
 
 void Examiner::restart() {
   subject_.restart();
   reference_.restart();
+  compiled_.clear();
+}
+
+bool Examiner::would_compile(const Call& call) const {
+  return compiles() && !compiled_.contains(hash_without_data(call));
+}
+
+std::optional<Outcome> Examiner::third_opinion(const Call& call) {
+  if (!oracle_ || !oracle_->covers(*call.schema)) return std::nullopt;
+  Outcome outcome = run(*oracle_, on_device(call, {}), {});
+  return outcome.returned() ? std::optional(std::move(outcome)) : std::nullopt;
 }
 
 Aspects Examiner::aspects(const Call& call) const {
+  if (!has_storage()) return Aspects::NoStorage;
   if (subject().devices == Devices::Own || reference().devices == Devices::Own) {
     return Aspects::NoDevices;
   }
@@ -72,11 +104,12 @@ Outcome Examiner::run(Implementation& side, const Call& call, const Mode& mode,
     return Outcome::failure(
         Status::Declined, fmt::format("a tensor is above the limit of {} elements", kMaxAllocated));
   }
+  if (side.capabilities().compiles) compiled_.insert(hash_without_data(call));
   const Aspects compared = aspects(call);
   const bool wants_values = subject().holds_data && reference().holds_data &&
                             compared != Aspects::OnlyDevices && has_defined_values(*call.schema);
-  const bool keeps_labels =
-      side.capabilities().devices == Devices::Labels && compared != Aspects::NoDevices;
+  const bool keeps_labels = side.capabilities().devices == Devices::Labels &&
+                            (compared == Aspects::All || compared == Aspects::OnlyDevices);
   if (keeps_labels || is_all_on_cpu(call)) return side.run({call, mode, wants_values, resized});
   Outcome outcome = side.run({on_device(call, {}), mode, wants_values});
   return compared == Aspects::OnlyDevices ? with_devices_by_rule(call, std::move(outcome))
@@ -88,10 +121,15 @@ Outcome Examiner::ask_reference(const Call& call) {
 }
 
 Verdict Examiner::examine(const Call& call) {
+  if (!has_storage()) {
+    if (const Call plain = with_plain_layouts(call); plain != call) return examine(plain);
+  }
   Verdict verdict{ask_reference(call)};
   const Status status = verdict.reference.status;
   if (status == Status::Declined) verdict.declined = verdict.reference.message;
   if (status == Status::Declined || status == Status::Missing) return verdict;
+  // Compiled code checks few of its inputs, so to accept an invalid call is no fault of its.
+  if (subject().compiles && verdict.reference.refused()) return verdict;
   for (const Mode& mode : subject().modes) examine_in_mode(call, mode, true, verdict);
   return verdict;
 }
@@ -114,13 +152,16 @@ void Examiner::examine_in_mode(const Call& call, const Mode& mode, bool at_other
   const bool resizes =
       mode.symbolic && at_other_sizes && reference.returned() && is_all_on_cpu(call);
   const std::vector<Call> resized = resizes ? resized_variants(call) : std::vector<Call>{};
-  const Outcome subject = run(subject_, call, mode, resized);
+  const Outcome& subject = verdict.subject = run(subject_, call, mode, resized);
   verdict.compared |= subject.returned() && reference.returned();
   verdict.subject_refused |= subject.refused();
   if (subject.status == Status::Declined) verdict.declined = subject.message;
 
   const Aspects compared = aspects(call);
-  const std::vector<Mismatch> mismatches = compare(call, subject, reference, compared);
+  const auto truth =
+      subject.returned() && reference.returned() ? third_opinion(call) : std::nullopt;
+  const std::vector<Mismatch> mismatches =
+      compare(call, subject, reference, compared, truth ? &*truth : nullptr);
   for (const Mismatch& mismatch : mismatches) {
     if (is_refused_for_its_data(call, mismatch)) {
       verdict.declined = "the reference refuses the data, which the subject does not have";

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "core/finding.h"
@@ -11,6 +13,7 @@ namespace conform {
 /// What became of one case.
 struct Verdict {
   Outcome reference;
+  Outcome subject;        ///< in its last mode, if it was run
   bool compared = false;  ///< both sides returned
   bool subject_refused = false;
   std::optional<std::string> declined;  ///< why a side gave no verdict
@@ -32,8 +35,16 @@ class Examiner {
   Outcome ask_reference(const Call& call);
   void restart();
 
+  /// Whether a side compiles its calls, which makes each new kind of call costly.
+  bool compiles() const { return subject().compiles || reference().compiles; }
+  /// How many kinds of call such a side has been given since its last restart.
+  std::size_t compilations() const { return compiled_.size(); }
+  bool would_compile(const Call& call) const;
+
  private:
   Aspects aspects(const Call& call) const;
+  bool has_storage() const { return subject().has_storage && reference().has_storage; }
+  std::optional<Outcome> third_opinion(const Call& call);
   Outcome run(Implementation& side, const Call& call, const Mode& mode,
               std::span<const Call> resized = {});
   void examine_in_mode(const Call& call, const Mode& mode, bool at_other_sizes, Verdict& verdict);
@@ -44,6 +55,8 @@ class Examiner {
 
   Implementation& subject_;
   Implementation& reference_;
+  std::unique_ptr<Implementation> oracle_;  ///< if both sides give values, and neither bounds
+  std::set<std::uint64_t> compiled_;
 };
 
 }  // namespace conform

@@ -15,6 +15,8 @@ namespace conform {
 struct WorkerSettings {
   std::string python = "python3";
   std::vector<std::string> imports;
+  /// The implementations that the run names. An optional one is loaded only if it is among them.
+  std::vector<std::string> sides;
   std::chrono::duration<double> time_limit{10};  ///< for one call
   std::int64_t memory_bytes = std::int64_t{2}
                               << 30;  ///< that a child may take beyond PyTorch's own

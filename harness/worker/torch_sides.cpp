@@ -11,6 +11,7 @@ namespace conform {
 namespace {
 
 constexpr std::size_t kMostRemembered = 2000;
+constexpr int kPatienceWithCompilers = 6;
 
 struct Description {
   std::string name;
@@ -33,8 +34,21 @@ const std::vector<Description>& descriptions() {
       {"torch-decomp",
        {.holds_data = true, .all_dtypes = true, .devices = Devices::CpuOnly, .usual_cases = 300},
        "decomposed"},
+      {"onnx",
+       {.holds_data = true,
+        .devices = Devices::CpuOnly,
+        .usual_cases = 480,
+        .has_storage = false,
+        .compiles = true}},
   };
   return kAll;
+}
+
+/// Without storage there is nothing to write to, so a call can only hand back tensors.
+bool returns_its_effect(const Schema& schema) {
+  const auto is_tensor = [](const Parameter& one) { return one.type.base == BaseType::Tensor; };
+  return !schema.has_out() && !schema.results.empty() &&
+         std::ranges::all_of(schema.results, is_tensor);
 }
 
 class TorchSide final : public Implementation {
@@ -46,6 +60,7 @@ class TorchSide final : public Implementation {
   std::string name() const override { return description_.name; }
   const Capabilities& capabilities() const override { return description_.capabilities; }
   bool covers(const Schema& schema) const override {
+    if (!capabilities().has_storage && !returns_its_effect(schema)) return false;
     return description_.required_tag.empty() || schema.has_tag(description_.required_tag);
   }
   void restart() override { end_child(false); }
@@ -65,7 +80,8 @@ class TorchSide final : public Implementation {
   /// Nothing if the supervisor died, which is seldom the call's doing.
   std::optional<Outcome> exchange(const std::string& line) {
     if (!child_) child_ = supervisor_.fork_child();
-    const auto limit = supervisor_.settings().time_limit;
+    const auto limit =
+        supervisor_.settings().time_limit * (capabilities().compiles ? kPatienceWithCompilers : 1);
     std::string reply;
     const Channel::Read read =
         child_->channel.send(line) ? child_->channel.receive(reply, limit) : Channel::Read::Closed;

@@ -250,8 +250,10 @@ class CheckWriter {
     return check;
   }
 
-  std::string values_differ() {
-    source_.use("values_differ", {{"tolerance", to_python(place_.tolerance)}});
+  std::string values_differ(DType dtype = DType::Float64) {
+    Source::Blanks blanks{{"tolerance", to_python(place_.tolerance)}};
+    if (place_.truth) blanks["truth"] = to_python(overflowed(dtype, *place_.truth));
+    source_.use(place_.truth ? "judged_values_differ" : "values_differ", blanks);
     return "values_differ(actual, expected)";
   }
 
@@ -263,7 +265,7 @@ class CheckWriter {
       return "value=" + (value ? to_python(overflowed(tensor.dtype, *value)) : "None");
     };
     return fields(fmt::format("value=x{}.item()", index.empty() ? "" : to_string(index)), literal,
-                  values_differ());
+                  values_differ(theirs.dtype));
   }
 
   std::string storage_literal(const Result& seen) const {

@@ -27,6 +27,9 @@ long seconds_allowed(const Outcome& crashed) {
   return rest == crashed.message ? 60 : std::max(1L, std::strtol(rest.c_str(), nullptr, 10));
 }
 
+/// Whether PyTorch is all that it takes to run the implementation, an exporter's packages aside.
+bool is_of_pytorch(std::string_view name) { return name.starts_with(kTorch) || name == "onnx"; }
+
 /// `--import` means the same here as in the worker, wherever the script is run from.
 std::string import_statements(const std::string& target, Source& source) {
   std::error_code ignored;
@@ -97,7 +100,7 @@ sys.exit(1 if bug else 0)
   bool is_live(Side side) const {
     const std::string& name = name_of(side);
     if (evidence_.moved) return name == "torch-fake" || name == "torch-symbolic";
-    return name.starts_with(kTorch);
+    return is_of_pytorch(name);
   }
 
   bool runs(Side side, std::string_view name) const {
@@ -109,7 +112,7 @@ sys.exit(1 if bug else 0)
 
   CallNeeds needs() const {
     const bool has_own_device = runs("torch-meta") || runs("torch-cuda");
-    return {.on_cpu = has_own_device || runs("torch-cpu") || runs("torch-decomp"),
+    return {.on_cpu = has_own_device || runs("torch-cpu") || runs("torch-decomp") || runs("onnx"),
             .symints = runs("torch-symbolic"),
             .other_operator = runs("torch-decomp"),
             .other_device = has_own_device};
@@ -153,7 +156,7 @@ sys.exit(1 if bug else 0)
   /// Defines the function that runs a side, and returns its name.
   std::string write_side(Side side) {
     const std::string& name = name_of(side);
-    std::string function = "torch_" + name.substr(kTorch.size());
+    std::string function = "torch_" + std::string(without_prefix(name, kTorch));
     std::string snippet = function;
     Source::Blanks blanks{{"inputs", traces_ ? "other_inputs" : "inputs"}, {"device", ""}};
     if (call_.takes_device()) {
@@ -224,8 +227,7 @@ sys.exit(1 if bug else 0)
 }  // namespace repro
 
 bool has_repro(const Finding& finding) {
-  return finding.pair.subject.starts_with(repro::kTorch) ||
-         finding.pair.reference.starts_with(repro::kTorch);
+  return repro::is_of_pytorch(finding.pair.subject) || repro::is_of_pytorch(finding.pair.reference);
 }
 
 std::string repro_script(const Finding& finding, const RunResults& run) {

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import importlib.util
+import os
+import shlex
+import sys
 from collections.abc import Callable
 
 import torch
@@ -13,6 +17,8 @@ from .eager import run_cpu, run_cuda, run_decomposition, run_meta
 from .errors import declined, failure
 from .fake import run_fake
 from .symbolic import run_symbolic
+
+ONNX_PACKAGES = ("onnx", "onnxscript", "onnxruntime")
 
 SIDES: dict[str, Callable[[OpOverload, Spec], Spec]] = {
     "torch-cpu": run_cpu,
@@ -26,7 +32,23 @@ SIDES: dict[str, Callable[[OpOverload, Spec], Spec]] = {
 
 def unavailable() -> dict[str, str]:
     """The implementations that cannot run in this interpreter, each with the reason."""
-    return {} if torch.cuda.is_available() else {"torch-cuda": "this PyTorch sees no CUDA device"}
+    reasons = {}
+    if not torch.cuda.is_available():
+        reasons["torch-cuda"] = "this PyTorch sees no CUDA device"
+    if absent := [name for name in ONNX_PACKAGES if importlib.util.find_spec(name) is None]:
+        install = shlex.join([sys.executable, "-m", "pip", "install", *ONNX_PACKAGES])
+        reasons["onnx"] = f"this interpreter lacks {', '.join(absent)}; to get it, run: {install}"
+    return reasons
+
+
+def load_onnx() -> None:
+    """Takes seconds, so it is done only for a run that names onnx, and then before the fork."""
+    # Else the import starts a thread that reports each session to ONNX Runtime's makers.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    from . import onnx_side
+
+    onnx_side.warm_up()
+    SIDES["onnx"] = onnx_side.run_onnx
 
 
 def answer(request: Spec) -> Spec:

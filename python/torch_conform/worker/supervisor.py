@@ -55,7 +55,7 @@ def last_line(error: BaseException) -> str:
     return "".join(traceback.format_exception_only(error)).strip()
 
 
-def prepare(imports: list[str]) -> Message:
+def prepare(imports: list[str], wanted: list[str]) -> Message:
     if importlib.util.find_spec("torch") is None:
         return {"absent": True}
     try:
@@ -73,9 +73,15 @@ def prepare(imports: list[str]) -> Message:
             import_operators(target)
         except (Exception, SystemExit) as error:
             return {"error": f"--import {target} failed: {last_line(error)}"}
+    unavailable = sides.unavailable()
+    if "onnx" in wanted and "onnx" not in unavailable:
+        try:
+            sides.load_onnx()
+        except Exception as error:
+            unavailable["onnx"] = f"a trial export failed: {last_line(error)}"
     return {
         "torch": str(torch.__version__),
-        "unavailable": sides.unavailable(),
+        "unavailable": unavailable,
         "operators": "\n".join(catalog.listing()),
     }
 
@@ -150,7 +156,7 @@ def supervise(control: socket.socket, start: Message) -> NoReturn:
     warnings.simplefilter("ignore")
     logging.disable()
     gc.disable()
-    ready = prepare(start["imports"])
+    ready = prepare(start["imports"], start["sides"])
     gc.freeze()  # else each child's first collection would copy every page
     gc.enable()
     outputs: dict[int, IO[bytes]] = {}

@@ -1,0 +1,108 @@
+"""The dynamo ONNX export of one call, and its session in ONNX Runtime."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import onnxruntime
+import sympy
+import torch
+from torch._guards import detect_fake_mode
+from torch.export import Dim
+
+from .results import flatten
+
+Tensors = Sequence[torch.Tensor]
+Function = Callable[[Tensors], Any]
+FATAL_ONLY = 4
+
+
+class Model(torch.nn.Module):
+    """Returns the tensors among the results of a function."""
+
+    def __init__(self, function: Function) -> None:
+        super().__init__()
+        self.function = function
+
+    def forward(self, *tensors: torch.Tensor) -> list[torch.Tensor]:
+        return [result for result in flatten(self.function(tensors)) if result is not None]
+
+
+def open_session(model: str | bytes) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = FATAL_ONLY
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def sizes_of(tensors: Tensors) -> list[int]:
+    return [size for tensor in tensors for size in tensor.shape]
+
+
+class Export:
+    """If dynamic, sizes above 1 are symbols: a symbol for 0 or 1 would not broadcast."""
+
+    def __init__(self, function: Function, inputs: Tensors, dynamic: bool) -> None:
+        self._sizes = sizes_of(inputs)
+        self._dtypes: list[torch.dtype | None] = []
+
+        def traced(tensors: Tensors) -> Any:
+            returned = function(tensors)
+            self._dtypes = [getattr(result, "dtype", None) for result in flatten(returned)]
+            return returned
+
+        free = tuple({d: Dim.AUTO for d, n in enumerate(x.shape) if n > 1} for x in inputs)
+        self._program: Any = torch.onnx.export(
+            Model(traced).eval(),
+            tuple(x.clone() for x in inputs),
+            dynamo=True,
+            dynamic_shapes=(free,) if dynamic else None,
+            verbose=False,
+        )
+        self._program.initialize_inference_session(open_session)
+
+    def admits(self, inputs: Tensors) -> bool:
+        """Whether all that tracing assumed holds for these sizes. The ONNX graph checks none."""
+        sizes = sizes_of(inputs)
+        if sizes == self._sizes:
+            return True
+        exported = self._program.exported_program
+        examples = [node.meta["val"] for node in exported.graph.find_nodes(op="placeholder")]
+        traced = [sympy.sympify(size) for size in sizes_of(examples[-len(inputs) :])]
+        pairs = list(zip(traced, map(sympy.Integer, sizes), strict=True))
+        bindings = {symbol: size for symbol, size in pairs if symbol.is_Symbol}
+        if any(expression.xreplace(bindings) != size for expression, size in pairs):
+            return False
+        mode: Any = detect_fake_mode(examples)
+        shapes = mode.shape_env
+        checks = flatten([shapes.guards, *shapes.deferred_runtime_asserts.values()])
+        return all(size in shapes.var_to_range[s] for s, size in bindings.items()) and all(
+            shapes.replace(check.expr).xreplace(bindings) != sympy.false for check in checks
+        )
+
+    def run(self, inputs: Tensors) -> list[torch.Tensor | None]:
+        """With None put back in its places, and pairs of reals as complex numbers again."""
+        outputs = list(self._program(*inputs))
+        results: list[torch.Tensor | None] = []
+        for dtype in self._dtypes:
+            output = outputs.pop(0) if dtype and outputs else None
+            is_pairs = output is not None and output.shape[-1:] == (2,)
+            is_complex = dtype and dtype.is_complex and is_pairs
+            results.append(torch.view_as_complex(output) if is_complex else output)
+        return results + outputs
+
+
+def keep_tables() -> None:
+    """Most of an export's time goes to rebuilding tables of operators, which never change here."""
+    from torch._export import utils
+    from torch.onnx._internal.exporter._registration import ONNXRegistry
+
+    for owner, name in (
+        (ONNXRegistry, "from_torchlib"),
+        (utils, "_collect_all_valid_cia_ops_for_namespace"),
+    ):
+        if hasattr(owner, name):
+            kept = functools.cache(getattr(owner, name))
+            setattr(owner, name, staticmethod(kept) if isinstance(owner, type) else kept)
