@@ -77,7 +77,7 @@ void ConvolutionPlan::require_work() const {
   require(input_.rank() <= 5, "a convolution has at most three axes");
   require(input_.numel() > 0, "the input has no pixels");
   require(weight_.numel() > 0, "the weight is empty");
-  require(element_count(output_sizes_) > 0 || uses_onednn(), "the result has no pixels");
+  require(element_count(output_sizes_) > 0, "the result has no pixels");
 }
 
 bool ConvolutionPlan::is_general() const {

@@ -14,7 +14,9 @@ ProductShape shape_of(const Tensor& left, const Tensor& right, int64_t rank) {
   require(left.rank() == rank && right.rank() == rank, "an operand has the wrong rank");
   require(left.size(-1) == right.size(-2), "the inner sizes differ");
   require(rank == 2 || left.sizes[0] == right.sizes[0], "the batch sizes differ");
-  require(left.dtype == right.dtype, "the operands differ in dtype");
+  // With nothing to multiply, bmm does not compare the dtypes, and the second one counts.
+  const bool is_idle = rank == 3 && (left.numel() == 0 || right.numel() == 0);
+  require(is_idle || left.dtype == right.dtype, "the operands differ in dtype");
   return {left.size(-2), left.size(-1), right.size(-1)};
 }
 
@@ -23,9 +25,12 @@ Tensor multiply(const Tensor& left, const Tensor& right) {
   const ProductShape shape = shape_of(left, right, rank);
   Dims sizes = left.sizes;
   sizes.back() = shape.columns;
-  Tensor output = left.new_empty(sizes);
-  if (output.numel() == 0) return output;
-  if (shape.inner > 0) require_kernel(left.dtype, kMultiplied);
+  Tensor output = right.new_empty(sizes);
+  if (output.numel() == 0 || shape.inner == 0) {
+    output.fill(0);
+    return output;
+  }
+  require_kernel(left.dtype, kMultiplied);
   if (!left.has_values()) return output;
   require_affordable({output.numel(), shape.inner});
   with_number_type(left.dtype, [&]<typename T>() {

@@ -31,12 +31,12 @@ Rows layer_rows(const Tensor& input, const Dims& shape, const OptionalTensor& we
   return {checked_numel(leading(input.sizes, axes)), length, length, 1};
 }
 
-Rows group_rows(int64_t elements, int64_t samples, int64_t channels, int64_t pixels,
+Rows group_rows(const Tensor& input, int64_t samples, int64_t channels, int64_t pixels,
                 int64_t groups) {
   require(groups > 0, "the number of groups is not positive");
   require(samples >= 0 && channels >= 0 && pixels >= 0, "a size is negative");
   require(channels % groups == 0, "the channels do not divide into the groups");
-  require(checked_numel({samples, channels, pixels}) == elements,
+  require(checked_numel({samples, channels, pixels}) == input.numel(),
           "the sizes do not give the input's number of elements");
   return {checked_multiply(samples, groups), checked_multiply(channels / groups, pixels), channels,
           pixels};
@@ -94,8 +94,7 @@ Outputs layer_norm(const Tensor& input, const Dims& shape, const OptionalTensor&
 Outputs group_norm(const Tensor& input, const OptionalTensor& weight, const OptionalTensor& bias,
                    int64_t samples, int64_t channels, int64_t pixels, int64_t groups, double eps) {
   require(channels > 0 && pixels > 0, "a group has no elements");
-  // Told of no samples, PyTorch does not look at the input and leaves the result unwritten.
-  const Rows rows = group_rows(samples == 0 ? 0 : input.numel(), samples, channels, pixels, groups);
+  const Rows rows = group_rows(input, samples, channels, pixels, groups);
   require((!weight || weight->sizes == Dims{channels}) && (!bias || bias->sizes == Dims{channels}),
           "a parameter must have one entry for each channel");
   if (samples > 0) require_kernel(input.dtype, kFloats);
@@ -204,8 +203,8 @@ struct Backward {
   DType check(const Rows& rows) const {
     common_device({input, grad_output});
     require(mask.size() == 3, "the output mask must have three entries");
-    require(grad_output.sizes == input.sizes, "the gradient has the wrong sizes");
-    require(mean.numel() == rows.count && rstd.sizes == mean.sizes,
+    require(grad_output.numel() == input.numel(), "the gradient has the wrong sizes");
+    require(mean.numel() == rows.count && rstd.numel() == rows.count,
             "the statistics must have one entry for each row");
     require_kernel(input.dtype, kFloats);
     require(grad_output.dtype == input.dtype, "the gradient and the input differ in dtype");
@@ -240,6 +239,7 @@ Outputs layer_norm_backward(const Tensor& grad_output, const Tensor& input, cons
   require((weight || !mask[1]) && (bias || !mask[2]), "an absent parameter has no gradient");
   require(weight || dtype == input.dtype || rows.count == 0,
           "float32 statistics need a float32 weight");
+  common_device({input, bias});
   require(!mask[2] || bias->dtype == dtype, "the parameters differ in dtype");
   // PyTorch adds up the parameters' gradients in the input's dtype, half precision included.
   return backward.gradients(rows, MemoryFormat::Contiguous, shape, input.dtype);
@@ -249,10 +249,10 @@ Outputs group_norm_backward(const Tensor& grad_output, const Tensor& input, cons
                             const Tensor& rstd, const OptionalTensor& weight, int64_t samples,
                             int64_t channels, int64_t pixels, int64_t groups,
                             const std::vector<bool>& mask) {
-  const Rows rows = group_rows(input.numel(), samples, channels, pixels, groups);
+  const Rows rows = group_rows(input, samples, channels, pixels, groups);
   const Backward backward{grad_output, input, mean, rstd, weight, mask};
   const DType dtype = backward.check(rows);
-  require(!weight || weight->sizes == Dims{channels},
+  require(!weight || weight->numel() == channels,
           "a parameter must have one entry for each channel");
   require(weight || dtype == input.dtype || !(mask[1] || mask[2]),
           "float32 statistics need a float32 weight");
