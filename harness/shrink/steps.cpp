@@ -42,6 +42,18 @@ Dims smaller_sizes(std::int64_t size) {
   return sizes;
 }
 
+/// A sweep is bisected before all else: each try on it is costly, and other steps would only
+/// nibble.
+Calls halves_of_a_long_vector(const Call& call) {
+  constexpr std::int64_t kLongestLeft = 4;
+  const auto slots = call.tensors();
+  if (slots.size() != 1 || slots[0].spec->rank() != 1) return {};
+  const std::int64_t size = slots[0].spec->sizes[0];
+  if (size <= kLongestLeft) return {};
+  return {with_axis_narrowed(call, {0}, size, 0, size / 2),
+          with_axis_narrowed(call, {0}, size, size / 2, size - size / 2)};
+}
+
 Calls default_arguments(const Call& call) {
   Calls calls{on_device(call, {})};
   for (std::size_t i = 0; i < call.arguments.size(); ++i) {
@@ -300,10 +312,11 @@ Calls simpler_values(const Call& call) {
 }  // namespace
 
 std::span<const Step> shrink_steps() {
-  static constexpr Step kSteps[] = {
-      default_arguments, plain_layouts,    empty_outputs,    plainer_dtypes, plain_data,
-      shorter_lists,     fewer_dimensions, smaller_together, narrower_axes,  smaller_singly,
-      smaller_in_pairs,  simpler_layouts,  simpler_scalars,  simpler_values};
+  static constexpr Step kSteps[] = {halves_of_a_long_vector, default_arguments, plain_layouts,
+                                    empty_outputs,           plainer_dtypes,    plain_data,
+                                    shorter_lists,           fewer_dimensions,  smaller_together,
+                                    narrower_axes,           smaller_singly,    smaller_in_pairs,
+                                    simpler_layouts,         simpler_scalars,   simpler_values};
   return kSteps;
 }
 

@@ -169,8 +169,8 @@ TEST(Growth, FindsTheReducedSizeAndNoOther) {
     });
     return found ? found->at_length(100)["self"].as<TensorSpec>().sizes : Dims{};
   };
-  const TensorSpec self = floats({2, 3, 5});
-  EXPECT_EQ(reduced("aten::mean.dim", {{"self", self}, {"dim", Dims{1}}}), Dims({2, 100, 5}));
+  const TensorSpec self = floats({2, 3, 4});
+  EXPECT_EQ(reduced("aten::mean.dim", {{"self", self}, {"dim", Dims{1}}}), Dims({2, 100, 4}));
   EXPECT_EQ(reduced("aten::cumsum.default", {{"self", self}, {"dim", 2}}), Dims({2, 3, 100}));
   EXPECT_EQ(reduced("aten::mean.default", {{"self", self}}), Dims({100, 1, 1}));
   EXPECT_EQ(reduced("aten::exp.default", {{"self", self}}), Dims{});
