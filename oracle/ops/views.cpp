@@ -32,7 +32,8 @@ Tensor as_strided(const Tensor& self, const Dims& size, const Dims& stride,
   Tensor view = self.view({size, stride}, storage_offset.value_or(self.offset));
   require(view.offset >= 0, "the storage offset is negative");
   for (int64_t dim = 0; dim < view.rank(); ++dim) {
-    require(size[dim] >= 0 && stride[dim] >= 0, "a size or a stride is negative");
+    require(size[dim] >= 0, "a size is negative");
+    require(stride[dim] >= 0, "a stride is negative");
   }
   require(
       checked_numel(size) == 0 || checked_add(view.offset, view.extent()) <= self.storage->size(),
