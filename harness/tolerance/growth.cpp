@@ -58,7 +58,7 @@ std::optional<Reduction> find_reduction(const Call& call,
     const auto image = [&](std::int64_t other) {
       return other != size && std::ranges::count(reduced, other) > 0 ? 1 : other;
     };
-    const Reduction reduction{with_mapped_sizes(call, image, Follow::Extents), size};
+    Reduction reduction{with_mapped_sizes(call, image, Follow::Extents), size};
     if (can_grow(reduction.call, size, longest) && ask_oracle(reduction.call).returned()) {
       return reduction;
     }

@@ -54,7 +54,8 @@ class Export:
             return returned
 
         free = tuple({d: Dim.AUTO for d, n in enumerate(x.shape) if n > 1} for x in inputs)
-        self._program: Any = torch.onnx.export(
+        export: Any = torch.onnx.export
+        self._program = export(
             Model(traced).eval(),
             tuple(x.clone() for x in inputs),
             dynamo=True,
@@ -88,9 +89,9 @@ class Export:
         results: list[torch.Tensor | None] = []
         for dtype in self._dtypes:
             output = outputs.pop(0) if dtype and outputs else None
-            is_pairs = output is not None and output.shape[-1:] == (2,)
-            is_complex = dtype and dtype.is_complex and is_pairs
-            results.append(torch.view_as_complex(output) if is_complex else output)
+            if dtype and dtype.is_complex and output is not None and output.shape[-1:] == (2,):
+                output = torch.view_as_complex(output)
+            results.append(output)
         return results + outputs
 
 
