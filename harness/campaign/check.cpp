@@ -42,7 +42,8 @@ TaskResult run_task(const Task& task, const CheckSettings& settings, const Catal
   for (std::int64_t left = case_budget(examiner, settings); left > 0; --left) {
     if (must_stop(deadlines.turn) || tally.reason_to_stop()) break;
     const Drawn drawn = generator.next(*choices);
-    const Verdict verdict = examiner.examine(drawn.call);
+    const Verdict verdict = drawn.origin == Origin::Given ? examiner.examine(drawn.call)
+                                                          : examiner.examine_thriftily(drawn.call);
     generator.observe(drawn, verdict.reference, verdict.subject_refused);
     tally.count(verdict);
     for (const Evidence& evidence : verdict.evidence) {

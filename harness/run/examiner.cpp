@@ -124,7 +124,23 @@ Verdict Examiner::examine(const Call& call) {
   if (!has_storage()) {
     if (const Call plain = with_plain_layouts(call); plain != call) return examine(plain);
   }
-  Verdict verdict{ask_reference(call)};
+  return examine(call, ask_reference(call));
+}
+
+Verdict Examiner::examine_thriftily(const Call& call) {
+  constexpr int kAlwaysTried = 8;
+  constexpr int kThenOneIn = 4;
+  if (subject().holds_data || subject().usual_cases >= reference().usual_cases)
+    return examine(call);
+  Outcome outcome = ask_reference(call);
+  const int seen =
+      outcome.refused() ? ++refusals_[error_symptom(outcome.message, *call.schema)] : 0;
+  if (seen <= kAlwaysTried || seen % kThenOneIn == 0) return examine(call, std::move(outcome));
+  return {.reference = std::move(outcome), .declined = "the subject was spared a common refusal"};
+}
+
+Verdict Examiner::examine(const Call& call, Outcome reference) {
+  Verdict verdict{std::move(reference)};
   const Status status = verdict.reference.status;
   if (status == Status::Declined) verdict.declined = verdict.reference.message;
   if (status == Status::Declined || status == Status::Missing) return verdict;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -30,6 +31,9 @@ class Examiner {
   const Capabilities& reference() const { return reference_.capabilities(); }
 
   Verdict examine(const Call& call);
+  /// The same, except that a slow meta kernel is spared most calls that the reference refuses for a
+  /// reason that it has often been tried on.
+  Verdict examine_thriftily(const Call& call);
   /// The same kind and symptom as `earlier`, if this call shows them. It runs no more than it must.
   std::optional<Evidence> reproduce(const Call& call, const Evidence& earlier);
   Outcome ask_reference(const Call& call);
@@ -42,6 +46,7 @@ class Examiner {
   bool would_compile(const Call& call) const;
 
  private:
+  Verdict examine(const Call& call, Outcome reference);
   Aspects aspects(const Call& call) const;
   bool has_storage() const { return subject().has_storage && reference().has_storage; }
   std::optional<Outcome> third_opinion(const Call& call);
@@ -55,6 +60,7 @@ class Examiner {
 
   Implementation& subject_;
   Implementation& reference_;
+  std::map<std::string, int> refusals_;     ///< by symptom
   std::unique_ptr<Implementation> oracle_;  ///< if both sides give values, and neither bounds
   std::set<std::uint64_t> compiled_;
 };

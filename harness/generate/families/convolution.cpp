@@ -73,6 +73,17 @@ Family convolution(Takes takes) {
   };
 }
 
+/// NNPACK takes batches of images, and padding below the kernel's size.
+void nnpack_convolution(Draw& draw, Call& call) {
+  const Operands operands{draw, call, draw.dtype(DTypes::Wide)};
+  const Dims weight{draw.size(1), draw.size(1), draw.between(2, 3), draw.between(2, 3)};
+  operands.set({"input"}, {draw.size(1), weight[1], draw.between(3, 7), draw.between(3, 7)});
+  operands.set({"weight"}, weight);
+  operands.set({"bias"}, {weight[0]});
+  operands.maybe_omit("bias");
+  call["padding"] = Dims{draw.between(0, 1), draw.between(0, 1)};
+}
+
 /// Over time, with tensors laid out as time, batch and channels.
 void time_convolution(Draw& draw, Call& call) {
   const Operands operands{draw, call, draw.dtype(DTypes::Floating)};
@@ -122,6 +133,7 @@ void add_convolution_families(Families& families) {
                 "slow_conv3d_forward", "_convolution_double_backward"},
                convolution({}));
   families.add({"mkldnn_convolution"}, mostly_float32(convolution({.short_lists = true})));
+  families.add({"_nnpack_spatial_convolution"}, mostly_float32(nnpack_convolution));
   families.add({"conv_tbc", "conv_tbc_backward"}, time_convolution);
   families.add({"im2col", "col2im"}, columns);
 }
