@@ -87,6 +87,7 @@ void add_unary(KernelTable& table) {
   table.set({"round_", "round.out"}, writing_uncast(keeping_dtype(kReals)));
   table.set("round.decimals", keeping_dtype(kFloats));
   table.set({"round_.decimals", "round.decimals_out"}, writing_uncast(keeping_dtype(kFloats)));
+  table.set("frac", keeping_dtype(kFloats));
   table.set("neg", keeping_dtype(kNumbers));
   table.set("sign", keeping_dtype(kOrdered));
   table.set("bitwise_not", keeping_dtype(kIntegral));

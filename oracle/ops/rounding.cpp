@@ -27,11 +27,18 @@ Tensor round_decimals(Destination into, const Tensor& self, int64_t decimals) {
   });
 }
 
+Tensor frac(const Tensor& self) {
+  return Pointwise({}, {self}).map<kFloats>([](Real x) {
+    return evaluate([](double at) { return at - std::trunc(at); }, x, 0);
+  });
+}
+
 }  // namespace
 
 void register_rounding(Registry& registry) {
   registry.add({"round.default", "round_.default", "round.out"}, to_whole(round_to_even));
   registry.add({"round.decimals", "round_.decimals", "round.decimals_out"}, round_decimals);
+  registry.add("frac.default", frac);
   registry.add("ceil.default", to_whole([](double x) { return std::ceil(x); }));
   registry.add("floor.default", to_whole([](double x) { return std::floor(x); }));
   registry.add("trunc.default", to_whole([](double x) { return std::trunc(x); }));

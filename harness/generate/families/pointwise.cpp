@@ -167,7 +167,7 @@ void add_pointwise_families(Families& families) {
                pointwise(DTypes::Ordered));
   families.add({"bitwise_not", "bitwise_and", "bitwise_or", "bitwise_xor"},
                pointwise(DTypes::Integral));
-  families.add({"elu", "leaky_relu"}, pointwise(DTypes::Floating));
+  families.add({"elu", "leaky_relu", "frac"}, pointwise(DTypes::Floating));
   families.add({"asinh", "atan", "cos", "cosh", "exp", "expm1", "reciprocal", "sigmoid", "sin",
                 "sinh", "tan", "tanh"},
                floating(DTypes::Any));
