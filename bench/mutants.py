@@ -1,0 +1,181 @@
+"""How many automatic mutants of the meta kernels does a check against the oracle find?"""
+
+from __future__ import annotations
+
+import argparse
+import hashlib
+import json
+import os
+import shlex
+import subprocess
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from _conform import ROOT
+from _mutations import Mutant, mutants_of, with_switches
+
+BUILD = ROOT / "build"
+WORK = BUILD / "mutants"
+PROGRAM = WORK / "conform"
+LAYERS = ("core", "metaops", "oracle", "reports", "harness")
+MUTATED = ("metaops/kernels", "metaops/rules")
+#: Most mutants show at once. These cases are the first of the full run, so nothing is added.
+FIRST_CASES = 100
+
+
+def all_mutants() -> list[Mutant]:
+    paths = sorted(path for folder in MUTATED for path in (ROOT / folder).glob("*.cpp"))
+    return [m for p in paths for m in mutants_of(str(p.relative_to(ROOT)), p.read_text())]
+
+
+def compile_commands() -> dict[str, tuple[list[str], Path]]:
+    """For each source of the program: the compiler with its flags, and the object."""
+    commands = {}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"])
+        output = Path(entry["directory"], words[words.index("-o") + 1])
+        if output.relative_to(BUILD).parts[0] in LAYERS:
+            commands[os.path.relpath(entry["file"], ROOT)] = (words[: words.index("-o")], output)
+    return commands
+
+
+def build(mutants: list[Mutant], pool: ThreadPoolExecutor) -> None:
+    """Links rewritten copies of the mutated sources with the ordinary build's other objects."""
+    WORK.mkdir(exist_ok=True)
+    commands = compile_commands()
+    files = sorted({mutant.file for mutant in mutants})
+    compiler = [*commands[files[0]][0], "-O0", "-w", "-Wno-narrowing"]
+    switch = (ROOT / "bench/mutant_switch.h").read_text()
+    header = WORK / "mutant_switch.h"
+    header.write_text(switch)
+    subprocess.run([*compiler, "-x", "c++-header", header, "-o", f"{header}.gch"], check=True)
+
+    def compiled(file: str) -> Path:
+        text = with_switches((ROOT / file).read_text(), [m for m in mutants if m.file == file])
+        # The ordinary object stands for the headers, as it changes when they do.
+        digest = hashlib.sha256((switch + text).encode() + commands[file][1].read_bytes())
+        copy = WORK / f"{Path(file).stem}-{digest.hexdigest()[:12]}.cpp"
+        output = copy.with_suffix(".o")
+        if not output.exists():
+            copy.write_text(text)
+            subprocess.run([*compiler, "-include", header, "-c", copy, "-o", output], check=True)
+        return output
+
+    # The linker keeps the first copy of an inline function, so the optimized ones go first.
+    objects = [output for file, (_, output) in commands.items() if file not in files]
+    objects += pool.map(compiled, files)
+    libraries = ["-lrapidcheck", "-lfmt", "-pthread"]
+    subprocess.run([compiler[0], *objects, *libraries, "-o", PROGRAM], check=True)
+
+
+@dataclass
+class Run:
+    died: bool
+    findings: set[tuple[str, str]]
+    reached: frozenset[str]
+
+
+def check(op: str, cases: int, mutant: Mutant | None = None) -> Run:
+    with tempfile.TemporaryDirectory() as out:
+        flags = f"--no-torch --fail-on low --known none --jobs 1 --seed 1 --cases {cases}".split()
+        done = subprocess.run(
+            [PROGRAM, *flags, "--op", op, "--out", out],
+            env={"CONFORM_MUTANT": mutant.id} if mutant else {},
+            capture_output=True,
+            text=True,
+        )
+        summary = Path(out, "summary.json")
+        findings = json.loads(summary.read_text())["findings"] if summary.exists() else []
+        lines = done.stderr.splitlines()
+        return Run(
+            died=not summary.exists(),
+            findings={(finding["kind"], finding["symptom"]) for finding in findings},
+            reached=frozenset(line.split()[1] for line in lines if line.startswith("reached ")),
+        )
+
+
+def overloads() -> list[str]:
+    listed = json.loads(subprocess.check_output([PROGRAM, "list", "--json", "--no-torch"]))
+    return [op["op"] for op in listed["ops"] if {"metaops", "oracle"} <= set(op["implementations"])]
+
+
+def suspects(mutant: Mutant, baseline: dict[str, Run], most: int) -> list[str]:
+    """Overloads that reach the mutant, each running as much new code as can be."""
+    left = {op: run.reached for op, run in baseline.items() if mutant.id in run.reached}
+    chosen: list[str] = []
+    while left and len(chosen) < most:
+        chosen.append(max(left, key=lambda op: len(left[op])))
+        covered = left.pop(chosen[-1])
+        left = {op: reached - covered for op, reached in left.items()}
+    return chosen
+
+
+def is_found(mutant: Mutant, baseline: dict[str, Run], options: argparse.Namespace) -> bool:
+    for cases in (min(FIRST_CASES, options.cases), options.cases):
+        for op in suspects(mutant, baseline, options.overloads):
+            run = check(op, cases, mutant)
+            if run.died or run.findings - baseline[op].findings:
+                return True
+    return False
+
+
+def report(sample: list[Mutant], survivors: list[Mutant]) -> None:
+    reasons = json.loads((ROOT / "bench/equivalent_mutants.json").read_text())
+    for mutant in sorted(survivors, key=lambda one: (one.file, one.line)):
+        verdict = f"equivalent: {reasons[mutant.id]}" if mutant.id in reasons else "MISSED"
+        print(f"{mutant}\n    {verdict}")
+    survived = Counter(mutant.rule for mutant in survivors)
+    for rule, count in sorted(Counter(mutant.rule for mutant in sample).items()):
+        print(f"{rule}: {count - survived[rule]} of {count}")
+    found = len(sample) - len(survivors)
+    distinct = len(sample) - sum(mutant.id in reasons for mutant in survivors)
+    print(f"found {found} of {len(sample)} ({found / len(sample):.1%})")
+    if distinct:
+        print(f"without equivalent mutants, {found} of {distinct} ({found / distinct:.1%})")
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1, help="chooses the sample of mutants")
+    parser.add_argument("--count", type=int, default=200, help="the size of the sample")
+    parser.add_argument("--only", nargs="+", metavar="ID", help="these mutants, and no sample")
+    parser.add_argument("--cases", type=int, default=2000, help="for each overload")
+    parser.add_argument("--overloads", type=int, default=8, help="the most for each mutant")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    options = parser.parse_args()
+    if min(options.count, options.cases, options.overloads, options.jobs) < 1:
+        parser.error("--count, --cases, --overloads and --jobs must be at least 1")
+    return options
+
+
+def sampled(mutants: list[Mutant], options: argparse.Namespace) -> list[Mutant]:
+    if not options.only:
+        # Unlike random.sample, this keeps most of a sample when the kernels change.
+        order = sorted(
+            mutants, key=lambda m: hashlib.sha256(f"{options.seed} {m.id}".encode()).digest()
+        )
+        return order[: options.count]
+    if unknown := set(options.only) - {mutant.id for mutant in mutants}:
+        raise SystemExit(f"there is no mutant {', '.join(sorted(unknown))}")
+    return [mutant for mutant in mutants if mutant.id in options.only]
+
+
+def main() -> None:
+    options = parse_options()
+    mutants = all_mutants()
+    sample = sampled(mutants, options)
+    print(f"{len(sample)} of {len(mutants)} mutants", flush=True)
+    with ThreadPoolExecutor(options.jobs) as pool:
+        build(mutants, pool)
+        baseline = dict(pool.map(lambda op: (op, check(op, options.cases)), overloads()))
+        if broken := [op for op, run in baseline.items() if run.died]:
+            raise SystemExit(f"without any mutant, the check dies on {', '.join(broken)}")
+        found = list(pool.map(lambda mutant: is_found(mutant, baseline, options), sample))
+    report(sample, [mutant for mutant, seen in zip(sample, found, strict=True) if not seen])
+
+
+if __name__ == "__main__":
+    main()
