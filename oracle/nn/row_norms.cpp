@@ -239,7 +239,7 @@ Outputs layer_norm_backward(const Tensor& grad_output, const Tensor& input, cons
   require((weight || !mask[1]) && (bias || !mask[2]), "an absent parameter has no gradient");
   require(weight || dtype == input.dtype || rows.count == 0,
           "float32 statistics need a float32 weight");
-  common_device({input, bias});
+  if (mask[2]) common_device({input, bias});
   require(!mask[2] || bias->dtype == dtype, "the parameters differ in dtype");
   // PyTorch adds up the parameters' gradients in the input's dtype, half precision included.
   return backward.gradients(rows, MemoryFormat::Contiguous, shape, input.dtype);
