@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "oracle/nn/choices.h"
 #include "oracle/nn/convolution_plan.h"
 #include "oracle/nn/dot_products.h"
 #include "oracle/nn/nn.h"
@@ -27,7 +28,9 @@ std::vector<T> transposed(std::span<const T> matrix, int64_t rows) {
 /// precision included; others make one sum, which is `parts` times as long.
 Int as_part(const Int& number, int64_t /*parts*/, DType /*dtype*/) { return number; }
 Real as_part(const Real& number, int64_t parts, DType dtype) {
-  return number.widened(number.error * (parts - 1)).in(dtype);
+  // An infinity hides finite terms, which may overflow the other way beside those of other parts.
+  const Real part = parts > 1 ? unknown_if_infinite(number) : number;
+  return part.widened(part.error * (parts - 1)).in(dtype);
 }
 
 /// A kernel may skip the padding, or multiply its zeros by infinities and NaNs.
