@@ -20,7 +20,8 @@ def main() -> None:
         accused = sorted(one for one in found if one[0].endswith("_ok.default"))
         print(
             f"seed {seed}: {len(expected & found)} of {len(expected)} found in "
-            f"{summary['seconds']:.0f} s; missed {sorted(expected - found)}; twins accused {accused}"
+            f"{summary['seconds']:.0f} s; missed {sorted(expected - found)}; "
+            f"twins accused {accused}"
         )
 
 

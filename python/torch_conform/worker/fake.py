@@ -56,7 +56,8 @@ class FakeDescriber(Describer):
 
     def open_sizes(self, tensor: torch.Tensor) -> list[list[int]]:
         ranges = []
-        for dim, size in enumerate(tensor.shape):
+        sizes: list[Any] = list(tensor.shape)
+        for dim, size in enumerate(sizes):
             if isinstance(size, SYMBOLIC) and (expression := self.substitute(size)).free_symbols:
                 bound = size.node.shape_env.bound_sympy(expression)
                 ranges.append([dim, int(max(bound.lower, 0)), int(min(bound.upper, LARGEST_SIZE))])

@@ -41,7 +41,7 @@ def import_operators(target: str) -> None:
     elif not path.is_file():
         raise FileNotFoundError("there is no such file")
     elif path.suffix == ".so":
-        torch.ops.load_library(str(path.resolve()))  # type: ignore[no-untyped-call]
+        torch.ops.load_library(str(path.resolve()))
     else:
         name = f"_imported_{path.stem}" if path.stem in sys.modules else path.stem
         spec = importlib.util.spec_from_file_location(name, path)
