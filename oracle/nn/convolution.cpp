@@ -214,6 +214,18 @@ void write_gradients(const Gradients& gradients, const Tensor& grad_output, cons
   if (gradients[2]) gradients[2]->write(bias_gradient<T>(grad_output, plan.is_general()));
 }
 
+/// Most kernels leave the gradient of the bias to a plain sum, which takes any dtype.
+void require_gradient_kernels(const Tensor& input, const ConvolutionPlan& plan, bool transposed,
+                              const std::vector<bool>& mask) {
+  if (plan.is_general() && !transposed) {
+    require_kernel(input.dtype, kFloats | DTypes{DType::Int64});
+  } else if (mask[0] || mask[1] || (mask[2] && transposed && input.rank() == 5)) {
+    require_kernel(input.dtype, kFloats);
+  } else if (!is_floating(input.dtype) && input.has_values()) {
+    decline("the oracle does not sum a bias gradient of this dtype");
+  }
+}
+
 Outputs convolution_backward(const Tensor& grad_output, const Tensor& input, const Tensor& weight,
                              const std::optional<Dims>& bias_sizes, const Dims& stride,
                              const Dims& padding, const Dims& dilation, bool transposed,
@@ -235,8 +247,7 @@ Outputs convolution_backward(const Tensor& grad_output, const Tensor& input, con
     gradients[2] =
         weight.new_empty(is_empty && bias_sizes ? *bias_sizes : Dims{plan.output_channels()});
   }
-  const bool has_int64 = plan.is_general() && !transposed;
-  if (!is_empty) require_kernel(input.dtype, has_int64 ? kFloats | DTypes{DType::Int64} : kFloats);
+  if (!is_empty) require_gradient_kernels(input, plan, transposed, mask);
   Outputs outputs;
   for (const OptionalTensor& gradient : gradients) {
     if (gradient) gradient->fill(0);

@@ -206,7 +206,7 @@ struct Backward {
     require(grad_output.numel() == input.numel(), "the gradient has the wrong sizes");
     require(mean.numel() == rows.count && rstd.numel() == rows.count,
             "the statistics must have one entry for each row");
-    require_kernel(input.dtype, kFloats);
+    if (rows.count > 0) require_kernel(input.dtype, kFloats);
     require(grad_output.dtype == input.dtype, "the gradient and the input differ in dtype");
     return parameter_dtype(input, {mean, rstd, weight});
   }
