@@ -24,8 +24,8 @@ def main() -> None:
         cases, valid = (sum(op[key] for op in ops) for key in ("cases", "valid"))
         print(
             f"{subject}/{reference}: {sum(op['compared'] > 0 for op in ops)} of {len(ops)} "
-            f"overloads compared; {cases} cases, {valid / cases:.0%} valid; {len(findings)} findings in "
-            f"{len({finding['op'] for finding in findings})} overloads"
+            f"overloads compared; {cases} cases, {valid / cases:.0%} valid; "
+            f"{len(findings)} findings in {len({finding['op'] for finding in findings})} overloads"
         )
         for finding in findings:
             known = "known" if finding["known"] else "NEW  "

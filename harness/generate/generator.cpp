@@ -181,6 +181,8 @@ Drawn Generator::draw_inputs(Draw& draw, Origin origin) {
   Call call = parent;
   if (origin == Origin::Broken) {
     call = break_one_argument(draw, hints_, std::move(call));
+  } else if (is_lost && !hints_.numbers.empty() && draw.chance(40)) {
+    call = follow_a_hint(draw, hints_, std::move(call));
   } else {
     if (origin == Origin::OneChange) call = mutate_one_argument(draw, hints_, std::move(call));
     for (int percent = origin == Origin::InStep ? 100 : 35; draw.chance(percent); percent /= 2) {

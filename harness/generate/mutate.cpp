@@ -198,6 +198,25 @@ Call mutate_one_argument(Draw& draw, const Hints& hints, Call call) {
   return call;
 }
 
+Call follow_a_hint(Draw& draw, const Hints& hints, Call call) {
+  const auto slots = call.tensors();
+  if (slots.empty() || hints.numbers.empty()) return call;
+  TensorSpec& tensor = *draw.pick(slots).spec;
+  const std::int64_t last = std::ssize(hints.numbers) - 1;
+  do {
+    const std::int64_t number = hints.numbers[last - draw.between(0, draw.between(0, last))];
+    if (number <= kHighestDrawnRank && !draw.chance(35)) {
+      while (tensor.rank() > number) tensor = without_dim(tensor, 0);
+      while (tensor.rank() < number) tensor = with_new_dim(tensor, 0, draw.between(1, 2));
+    } else if (tensor.rank() > 0 && tensor.numel() <= kMaxSpelledOut) {
+      const std::int64_t dim =
+          draw.chance(50) ? draw.between(0, tensor.rank() - 1) : tensor.rank() - 1;
+      tensor = narrowed(tensor, dim, 0, number);
+    }
+  } while (draw.chance(50));
+  return call;
+}
+
 Call break_one_argument(Draw& draw, const Hints& hints, Call call) {
   const auto index = pick_argument(draw, *call.schema);
   if (!index) return call;
