@@ -49,9 +49,10 @@ class Convolution {
 
   /// Only the plain kernel, neither transposed nor dilated, takes the narrow integers.
   DTypeSet forward_dtypes() const {
-    Condition is_plain = !transposed_;
-    for (const Window& window : windows_) is_plain = is_plain && window.dilation == 1;
-    return context_.guard(is_plain) ? kReals : DTypeSet{kFloats, DType::Int64};
+    return transposed_ || is_dilated() ? DTypeSet{kFloats, DType::Int64} : kReals;
+  }
+  DTypeSet backward_dtypes() const {
+    return !transposed_ && is_dilated() ? DTypeSet{kFloats, DType::Int64} : kFloats;
   }
 
   Sizes output_sizes() const {
@@ -69,6 +70,12 @@ class Convolution {
   }
 
  private:
+  bool is_dilated() const {
+    Condition dilated = false;
+    for (const Window& window : windows_) dilated = dilated || window.dilation != 1;
+    return context_.guard(dilated);
+  }
+
   Size output_size(std::size_t dim) const {
     const Window& window = windows_[dim];
     const Size size = input_.sizes[dim + 2];
@@ -83,17 +90,22 @@ class Convolution {
     return result;
   }
 
+  bool either_suggests(const TensorMeta& input, const TensorMeta& weight) const {
+    return suggested_format(context_, input) != MemoryFormat::Contiguous ||
+           suggested_format(context_, weight) != MemoryFormat::Contiguous;
+  }
+
   bool is_channels_last() const {
-    const auto suggests = [&](const TensorMeta& tensor) {
-      return suggested_format(context_, tensor) != MemoryFormat::Contiguous;
-    };
     // A signal is made contiguous, and then taken as an image of one row.
-    if (input_.rank() == 3) {
-      return suggests(as_one_row(made_contiguous(context_, input_))) ||
-             suggests(as_one_row(weight_));
+    const bool is_signal = input_.rank() == 3;
+    const TensorMeta input = is_signal ? as_one_row(made_contiguous(context_, input_)) : input_;
+    const TensorMeta weight = is_signal ? as_one_row(weight_) : weight_;
+    if (!either_suggests(input, weight)) return false;
+    if (input.rank() == 4) {
+      // The kernel asks again once both are in that format, where size-1 dimensions can hide it.
+      return either_suggests(made_contiguous(context_, input, MemoryFormat::ChannelsLast),
+                             made_contiguous(context_, weight, MemoryFormat::ChannelsLast));
     }
-    if (!suggests(input_) && !suggests(weight_)) return false;
-    if (input_.rank() == 4) return true;
     if (input_.dtype == DType::Float32 || kHalves.has(input_.dtype)) {
       decline("the layout depends on whether oneDNN takes the call, and so on the machine");
     }
@@ -118,6 +130,7 @@ TensorMeta convolution(Context& context, const TensorMeta& input, const TensorMe
                                 output_padding, groups);
   require_same_device(context, {input, bias});
   if (bias) require_sizes(context, *bias, {convolution.output_channels()});
+  context.require(!weight.is_empty() || input.size(1) == 0, "the weight is empty");
   if (!convolution.is_skipped()) {
     require_alike(context, {input, bias});
     require_kernel(input.dtype, convolution.forward_dtypes());
@@ -148,8 +161,11 @@ Outputs convolution_backward(Context& context, const TensorMeta& grad_output,
   Outputs gradients =
       masked(context, output_mask,
              {gradient(input), gradient(weight), allocate_as(context, weight, bias)});
-  require_kernel_unless(context, convolution.is_skipped() || !(output_mask[0] || output_mask[1]),
-                        input.dtype, kFloats);
+  // Only the transposed 3-d backward has a kernel of its own for the bias.
+  const bool runs_kernel =
+      output_mask[0] || output_mask[1] || (output_mask[2] && transposed && input.rank() == 5);
+  if (runs_kernel && !convolution.is_skipped())
+    require_kernel(input.dtype, convolution.backward_dtypes());
   return gradients;
 }
 
