@@ -100,6 +100,19 @@ std::vector<Call> data_variants(const Call& call) {
       slot.spec->data = patterned(*slot.spec, static_cast<int>(pattern));
     }
   }
+  // How many elements a mask selects may have to match any other size of the call, or be one.
+  Dims counts = distinct_sizes(call);
+  counts.push_back(1);
+  const auto slots = call.tensors();
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    if (slots[i].spec->dtype != DType::Bool && slots[i].spec->dtype != DType::UInt8) continue;
+    for (const std::int64_t count : counts) {
+      if (count >= slots[i].spec->numel()) continue;
+      TensorSpec::Values selected(slots[i].spec->numel(), 0);
+      std::fill_n(selected.begin(), count, 1);
+      variants.emplace_back(call).tensors()[i].spec->data = std::move(selected);
+    }
+  }
   return variants;
 }
 

@@ -11,7 +11,7 @@ namespace conform {
 std::vector<Call> resized_variants(const Call& call);
 
 /// The same call with other data of the kinds that kernels demand: indices in range, divisors other
-/// than zero, sorted offsets, positive definite matrices.
+/// than zero, sorted offsets, masks of each count, positive definite matrices.
 std::vector<Call> data_variants(const Call& call);
 
 /// What "self.size(0)", "n" or "size[1]" stands for in a call.
