@@ -51,8 +51,12 @@ class Convolution {
   DTypeSet forward_dtypes() const {
     return transposed_ || is_dilated() ? DTypeSet{kFloats, DType::Int64} : kReals;
   }
-  DTypeSet backward_dtypes() const {
-    return !transposed_ && is_dilated() ? DTypeSet{kFloats, DType::Int64} : kFloats;
+  DTypeSet backward_dtypes(const std::vector<bool>& output_mask) const {
+    if (!transposed_ && is_dilated()) return {kFloats, DType::Int64};
+    // The others run only when asked, and only the transposed 3-d one for the bias alone.
+    const bool runs =
+        output_mask[0] || output_mask[1] || (output_mask[2] && transposed_ && input_.rank() == 5);
+    return runs ? kFloats : kAnyDType;
   }
 
   Sizes output_sizes() const {
@@ -161,11 +165,9 @@ Outputs convolution_backward(Context& context, const TensorMeta& grad_output,
   Outputs gradients =
       masked(context, output_mask,
              {gradient(input), gradient(weight), allocate_as(context, weight, bias)});
-  // Only the transposed 3-d backward has a kernel of its own for the bias.
-  const bool runs_kernel =
-      output_mask[0] || output_mask[1] || (output_mask[2] && transposed && input.rank() == 5);
-  if (runs_kernel && !convolution.is_skipped())
-    require_kernel(input.dtype, convolution.backward_dtypes());
+  if (!convolution.is_skipped()) {
+    require_kernel(input.dtype, convolution.backward_dtypes(output_mask));
+  }
   return gradients;
 }
 
