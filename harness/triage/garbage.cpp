@@ -39,6 +39,9 @@ std::string garbage_reason(const Evidence& evidence, bool only_when_tampered) {
   if (kind == Kind::Crash && (evidence.subject.refused() || evidence.reference.refused())) {
     return "the other side refuses this call";
   }
+  if (only_when_tampered && kind == Kind::Crash) {
+    return "seen only with arguments that were changed one at a time or guessed";
+  }
   if (only_when_tampered && is_internal(*evidence.call.schema)) {
     return "an internal operator, and seen only with arguments that were changed one at a time or "
            "guessed: its public wrapper may never pass such";
