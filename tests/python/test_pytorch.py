@@ -5,7 +5,7 @@ import math
 import os
 
 import pytest
-from conftest import DATA, PYTHON
+from conftest import DATA, PYTHON, ROOT
 
 OLD_PYTHON = os.environ.get("CONFORM_OLD_PYTHON")
 needs_old_torch = pytest.mark.skipif(not OLD_PYTHON, reason="CONFORM_OLD_PYTHON is not set")
@@ -85,6 +85,14 @@ def test_reported_bugs_show_their_kind(conform, version, python):
     assert cases
     for path, case in cases.items():
         assert run.findings(op=case["op"], subject=case["subject"], kind=case["kind"]), path.name
+
+
+def test_the_documented_findings_show_and_are_known(conform):
+    cases = [json.loads(path.read_text()) for path in (ROOT / "docs/findings").glob("*.json")]
+    run = conform("replay", ROOT / "docs/findings")
+    assert len(cases) == 25
+    for case in cases:
+        assert run.findings(op=case["op"], kind=case["kind"], known=True), case["op"]
 
 
 @needs_old_torch
