@@ -163,6 +163,7 @@ const Call& Generator::some_valid_call(Draw& draw) const {
 }
 
 Drawn Generator::draw_inputs(Draw& draw, Origin origin) {
+  const bool is_lost = valid_.empty() && seeds_.empty();
   if (origin == Origin::Family) {
     try {
       return {draw_from_family(draw, *family_, drawn_schema_), origin};
@@ -171,18 +172,21 @@ Drawn Generator::draw_inputs(Draw& draw, Origin origin) {
     }
   }
   if (origin == Origin::Family || origin == Origin::Guessed) {
-    return {Guesser(draw, hints_).call(drawn_schema_), Origin::Guessed};
+    Call guess = Guesser(draw, hints_).call(drawn_schema_);
+    if (is_lost && draw.chance(50)) guess = with_unit_sizes(draw, hints_, std::move(guess));
+    return {std::move(guess), Origin::Guessed};
   }
-  const bool is_lost = valid_.empty() && seeds_.empty();
+
   // The later a near miss was met, the more checks it is likely to have passed.
   const std::int64_t last = std::ssize(near_misses_) - 1;
-  const Call& parent =
-      is_lost ? near_misses_[last - draw.between(0, draw.between(0, last))] : some_valid_call(draw);
+  const auto* near_miss =
+      is_lost ? &near_misses_[last - draw.between(0, draw.between(0, last))] : nullptr;
+  const Call& parent = is_lost ? near_miss->first : some_valid_call(draw);
   Call call = parent;
   if (origin == Origin::Broken) {
     call = break_one_argument(draw, hints_, std::move(call));
-  } else if (is_lost && !hints_.numbers.empty() && draw.chance(40)) {
-    call = follow_a_hint(draw, hints_, std::move(call));
+  } else if (is_lost && !near_miss->second.numbers.empty() && draw.chance(40)) {
+    call = follow_a_hint(draw, near_miss->second, std::move(call));
   } else {
     if (origin == Origin::OneChange) call = mutate_one_argument(draw, hints_, std::move(call));
     for (int percent = origin == Origin::InStep ? 100 : 35; draw.chance(percent); percent /= 2) {
@@ -230,7 +234,7 @@ void Generator::observe(const Drawn& drawn, const Outcome& reference, bool subje
     }
   } else if (reference.refused() && near_misses_.size() < kMostKept &&
              seen_.insert(stable_hash(error_symptom(reference.message, *schema_))).second) {
-    near_misses_.push_back(*last_inputs_);
+    near_misses_.emplace_back(*last_inputs_, Hints{}).second.learn_from(reference.message);
     hints_.learn_from(reference.message);
   }
 }

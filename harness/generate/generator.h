@@ -63,7 +63,8 @@ class Generator {
   std::vector<Call> given_;
   std::vector<Call> seeds_;
   std::vector<Call> valid_;
-  std::vector<Call> near_misses_;  ///< one for each error met, since a new error is a step further
+  std::vector<std::pair<Call, Hints>>
+      near_misses_;  ///< one for each error met, since a new error is a step further
   std::set<std::uint64_t> seen_;
   std::optional<Call> last_inputs_;  ///< of the last call, before its finishing touches
   std::int64_t guesses_ = 0;
