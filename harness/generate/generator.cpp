@@ -1,5 +1,7 @@
 #include "harness/generate/generator.h"
 
+#include <algorithm>
+
 #include "core/argument.h"
 #include "core/error.h"
 #include "core/text.h"
@@ -181,12 +183,12 @@ Drawn Generator::draw_inputs(Draw& draw, Origin origin) {
   const std::int64_t last = std::ssize(near_misses_) - 1;
   const auto* near_miss =
       is_lost ? &near_misses_[last - draw.between(0, draw.between(0, last))] : nullptr;
-  const Call& parent = is_lost ? near_miss->first : some_valid_call(draw);
+  const Call& parent = is_lost ? near_miss->call : some_valid_call(draw);
   Call call = parent;
   if (origin == Origin::Broken) {
     call = break_one_argument(draw, hints_, std::move(call));
-  } else if (is_lost && !near_miss->second.numbers.empty() && draw.chance(40)) {
-    call = follow_a_hint(draw, near_miss->second, std::move(call));
+  } else if (is_lost && !near_miss->hints.numbers.empty() && draw.chance(40)) {
+    call = follow_a_hint(draw, near_miss->hints, std::move(call));
   } else {
     if (origin == Origin::OneChange) call = mutate_one_argument(draw, hints_, std::move(call));
     for (int percent = origin == Origin::InStep ? 100 : 35; draw.chance(percent); percent /= 2) {
@@ -232,11 +234,30 @@ void Generator::observe(const Drawn& drawn, const Outcome& reference, bool subje
     if (is_all_there_is || (!subject_refused && drawn.origin <= least_trusted)) {
       keep_valid(*last_inputs_);
     }
-  } else if (reference.refused() && near_misses_.size() < kMostKept &&
-             seen_.insert(stable_hash(error_symptom(reference.message, *schema_))).second) {
-    near_misses_.emplace_back(*last_inputs_, Hints{}).second.learn_from(reference.message);
-    hints_.learn_from(reference.message);
+  } else if (reference.refused()) {
+    keep_near_miss(*last_inputs_, reference.message);
   }
+}
+
+void Generator::keep_near_miss(const Call& call, const std::string& error) {
+  // Checks without a message differ only in where they stand.
+  std::string check = error_symptom(error, *schema_);
+  for (const std::string_view word : split(error, ' ')) {
+    if (is_source_location(word)) check += word;
+  }
+  NearMiss miss{check, call};
+  const auto known = std::ranges::find(near_misses_, check, &NearMiss::check);
+  const bool is_new = known == near_misses_.end();
+  // The smaller call has fewer other things wrong with it.
+  if (is_new ? near_misses_.size() >= kMostKept
+             : !valid_.empty() || has_empty_tensor(call) ||
+                   (largest_tensor(call) > largest_tensor(known->call) &&
+                    !has_empty_tensor(known->call))) {
+    return;
+  }
+  miss.hints.learn_from(error);
+  if (is_new) hints_.learn_from(error);
+  (is_new ? near_misses_.emplace_back() : *known) = std::move(miss);
 }
 
 void Generator::keep_valid(const Call& call) {

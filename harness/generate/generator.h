@@ -47,11 +47,18 @@ class Generator {
   Drawn draw_anew(Choices& choices);
   Drawn draw_new_signature(Choices& choices);
   Drawn draw_same_signature(Choices& choices);
+  struct NearMiss {
+    std::string check;  ///< the one that refused it
+    Call call;
+    Hints hints;
+  };
+
   Origin pick_origin(Draw& draw) const;
   Drawn draw_inputs(Draw& draw, Origin origin);
   Call finish(Draw& draw, Call call);
   const Call& some_valid_call(Draw& draw) const;
   void keep_valid(const Call& call);
+  void keep_near_miss(const Call& call, const std::string& error);
 
   SchemaPtr schema_;
   /// For an `out=` overload its functional sibling, whose calls are what is drawn and kept.
@@ -63,7 +70,7 @@ class Generator {
   std::vector<Call> given_;
   std::vector<Call> seeds_;
   std::vector<Call> valid_;
-  std::vector<std::pair<Call, Hints>>
+  std::vector<NearMiss>
       near_misses_;  ///< one for each error met, since a new error is a step further
   std::set<std::uint64_t> seen_;
   std::optional<Call> last_inputs_;  ///< of the last call, before its finishing touches

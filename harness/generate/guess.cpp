@@ -47,9 +47,16 @@ void remember(std::vector<T>& known, T item) {
 
 }  // namespace
 
+bool is_source_location(std::string_view word) {
+  return contains(word, "/") && contains(word, ":");
+}
+
 void Hints::learn_from(std::string_view message) {
   constexpr std::size_t kLongestNumber = 3;
-  std::string spaced(message.substr(message.find(':') + 1));
+  std::string spaced;
+  for (const std::string_view word : split(message.substr(message.find(':') + 1), ' ')) {
+    if (!is_source_location(word)) spaced.append(word).append(" ");
+  }
   for (char& letter : spaced) {
     if (std::isalnum(static_cast<unsigned char>(letter)) == 0 && letter != '_') letter = ' ';
   }

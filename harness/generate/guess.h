@@ -8,6 +8,9 @@
 
 namespace conform {
 
+/// "path/kernel.cpp:942", as C++ checks put in their messages.
+bool is_source_location(std::string_view word);
+
 /// Words and numbers from the reference's error messages, which often say what it wants.
 struct Hints {
   std::vector<std::string> words;

@@ -223,6 +223,11 @@ Call follow_a_hint(Draw& draw, const Hints& hints, Call call) {
   if (!std::ranges::all_of(slots, is_unnamed) && !draw.chance(20)) std::erase_if(slots, is_unnamed);
   TensorSpec& tensor = *draw.pick(slots).spec;
   const std::int64_t last = std::ssize(hints.numbers) - 1;
+  // As in "size(1) must be 5".
+  if (last > 0 && hints.numbers[0] < tensor.rank() && draw.chance(40)) {
+    tensor = narrowed(tensor, hints.numbers[0], 0, hints.numbers[last]);
+    return call;
+  }
   do {
     const std::int64_t number = hints.numbers[last - draw.between(0, draw.between(0, last))];
     if (number <= kHighestDrawnRank && !draw.chance(55)) {
