@@ -7,7 +7,6 @@
 #include "harness/shrink/complexity.h"
 #include "harness/shrink/shrink.h"
 #include "harness/triage/garbage.h"
-#include "harness/triage/traits.h"
 
 namespace conform {
 namespace {
@@ -31,6 +30,14 @@ bool explains(const Finding& finding, const Evidence& evidence) {
          (finding.needs.empty() || has_all(traits_of(evidence.call), finding.needs));
 }
 
+/// The shrinker defaults arguments first and surely, so one that is left marks a cause of its own.
+bool subsumes(const Finding& general, const Finding& special) {
+  const auto arguments = [](const Finding& one) {
+    return arguments_among({one.needs.begin(), one.needs.end()});
+  };
+  return explains(general, special.evidence) && arguments(general) == arguments(special);
+}
+
 /// A shrink can end in a local minimum, with needs that are none. Other starts get out of it.
 bool deserves_another_start(const Finding& finding) {
   return severity(finding.kind()) == Severity::High && (finding.count == 1 || finding.count == 7) &&
@@ -40,19 +47,31 @@ bool deserves_another_start(const Finding& finding) {
 }  // namespace
 
 void Collector::add(const Evidence& evidence, bool tampered) {
-  const auto known = std::ranges::find_if(
-      groups_, [&](const Group& group) { return explains(group.finding, evidence); });
+  // The most specific finding that fits.
+  const auto fit = [&](const Group& group) {
+    return explains(group.finding, evidence) ? std::ssize(group.finding.needs) : -1;
+  };
+  auto known = std::ranges::max_element(groups_, {}, fit);
+  if (known != groups_.end() && fit(*known) < 0) known = groups_.end();
   const bool is_new = known == groups_.end();
   if (is_new && evidence.mismatch.kind == Kind::Crash) return add_crash(evidence, tampered);
   const bool is_first_sound_case =
       !is_new && known->only_when_tampered && !tampered && is_internal(*evidence.call.schema) &&
       severity(evidence.mismatch.kind) > Severity::Low && evidence.mismatch.kind != Kind::Crash;
-  if (is_new || is_first_sound_case ||
+  if (has_untried_arguments(evidence) || is_new || is_first_sound_case ||
       (!examiner_.compiles() && deserves_another_start(known->finding))) {
     return merge(investigate(evidence, tampered));
   }
   ++known->finding.count;
   known->only_when_tampered &= tampered;
+}
+
+bool Collector::has_untried_arguments(const Evidence& evidence) {
+  constexpr std::size_t kMostSetsTried = 4;
+  if (severity(evidence.mismatch.kind) != Severity::High) return false;
+  std::set<Traits>& tried = tried_arguments_[evidence.mismatch.symptom];
+  return tried.size() < kMostSetsTried &&
+         tried.insert(arguments_among(traits_of(evidence.call))).second;
 }
 
 /// A crash is often the doing of an earlier call, so it is confirmed before any work goes into it.
@@ -109,17 +128,17 @@ void Collector::merge(Group group) {
     return std::pair(one.only_when_tampered && is_internal(*call.schema), complexity(call));
   };
   for (Group& other : groups_) {
-    if (!explains(other.finding, group.finding.evidence)) continue;
+    if (!subsumes(other.finding, group.finding)) continue;
     if (other.finding.needs == group.finding.needs && rank(group) < rank(other)) {
       other.finding.evidence = group.finding.evidence;
     }
     if (has_all({group.finding.needs.begin(), group.finding.needs.end()}, other.finding.needs) ||
-        !explains(group.finding, other.finding.evidence)) {
+        !subsumes(group.finding, other.finding)) {
       return absorb(other, group);
     }
   }
   std::erase_if(groups_, [&](const Group& other) {
-    const bool is_special_case = explains(group.finding, other.finding.evidence);
+    const bool is_special_case = subsumes(group.finding, other.finding);
     if (is_special_case) absorb(group, other);
     return is_special_case;
   });

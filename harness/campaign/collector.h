@@ -1,10 +1,12 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "core/run_results.h"
 #include "harness/run/examiner.h"
 #include "harness/run/interrupt.h"
+#include "harness/triage/traits.h"
 
 namespace conform {
 
@@ -31,6 +33,7 @@ class Collector {
     bool only_when_tampered;
   };
 
+  bool has_untried_arguments(const Evidence& evidence);
   void add_crash(const Evidence& evidence, bool tampered);
   Group investigate(const Evidence& evidence, bool tampered);
   bool crashes_every_time(const Evidence& evidence);
@@ -40,6 +43,7 @@ class Collector {
   Keep keep_;
   Deadline end_;
   std::vector<Group> groups_;
+  std::map<std::string, std::set<Traits>> tried_arguments_;  ///< by symptom
   std::int64_t unconfirmed_crashes_ = 0;
 };
 

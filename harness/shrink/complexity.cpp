@@ -64,7 +64,8 @@ std::span<const DType> plain_dtypes() {
 
 Complexity complexity(const Call& call) {
   Complexity total{};
-  total[kTraits] = static_cast<double>(traits_of(call).size());
+  const Traits traits = traits_of(call);
+  total[kTraits] = static_cast<double>(traits.size() - traits.count(std::string(kUnitStrides)));
   for_each_value(call, [&](const Parameter& parameter, const Value& value) {
     if (value.is<TensorSpec>()) add_tensor(value.as<TensorSpec>(), total);
     if (value.is<Scalar>()) total[kNumbers] += oddness(value.as<Scalar>());

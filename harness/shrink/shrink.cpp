@@ -24,7 +24,7 @@ struct Candidate {
 /// One dtype may give way to a plainer one.
 bool adds_a_trait(const Traits& before, const Call& call) {
   return std::ranges::any_of(traits_of(call), [&](const std::string& trait) {
-    return !before.contains(trait) && !trait.starts_with("dtype:");
+    return !before.contains(trait) && !trait.starts_with("dtype:") && trait != kUnitStrides;
   });
 }
 

@@ -34,10 +34,19 @@ bool has_non_finite_value(const TensorSpec& tensor) {
   return values != nullptr && std::ranges::any_of(*values, is_non_finite);
 }
 
+bool differs_only_in_unit_strides(const TensorSpec& tensor) {
+  const Dims plain = row_major_strides(tensor.sizes);
+  for (std::size_t dim = 0; dim < plain.size(); ++dim) {
+    if (tensor.sizes[dim] != 1 && tensor.strides[dim] != plain[dim]) return false;
+  }
+  return tensor.strides != plain;
+}
+
 void add_input_traits(const TensorSpec& tensor, Traits& traits) {
   if (tensor.numel() == 0) traits.insert("empty");
   if (tensor.rank() == 0) traits.insert("0-d");
   if (!tensor.has_plain_layout()) traits.insert("strided");
+  if (differs_only_in_unit_strides(tensor)) traits.emplace(kUnitStrides);
   if (is_expanded(tensor)) traits.insert("expanded");
   if (!tensor.can_be_allocated()) traits.insert("huge");
   if (has_non_finite_value(tensor)) traits.insert("non-finite");
@@ -69,7 +78,7 @@ Traits traits_of(const Call& call) {
   if (!is_all_on_cpu(call)) traits.insert("device");
   for_each_value(call, [&](const Parameter& parameter, const Value& value) {
     if (value.is<SameAs>()) traits.insert("same-tensor");
- if (value.is<Scalar>() && is_non_finite(value.as<Scalar>())) traits.insert("non-finite");
+    if (value.is<Scalar>() && is_non_finite(value.as<Scalar>())) traits.insert("non-finite");
     if (value.is<Scalar>() && parameter.type.base == BaseType::Tensor)
       traits.insert("number-as-tensor");
   });
@@ -93,7 +102,17 @@ std::vector<std::string> needs_of(const Evidence& smallest) {
   if (traits.contains("mixed-dtypes")) {
     std::erase_if(traits, [](const std::string& trait) { return trait.starts_with(kDTypePrefix); });
   }
+  // The shrinker does not try to be rid of it, so it only tells apart what nothing else does.
+  if (traits != Traits{"strided", std::string(kUnitStrides)})
+    traits.erase(std::string(kUnitStrides));
   return {traits.begin(), traits.end()};
+}
+
+Traits arguments_among(const Traits& traits) {
+  Traits arguments = traits;
+  std::erase_if(arguments,
+                [](const std::string& trait) { return !trait.starts_with(kArgumentPrefix); });
+  return arguments;
 }
 
 bool has_all(const Traits& traits, const std::vector<std::string>& needs) {
@@ -102,8 +121,9 @@ bool has_all(const Traits& traits, const std::vector<std::string>& needs) {
 
 bool is_trait(std::string_view text) {
   static const std::set<std::string_view> kFixed{
-      "empty",        "0-d",    "strided",     "expanded",         "huge",      "non-finite",
-      "mixed-dtypes", "device", "same-tensor", "number-as-tensor", "sized-out", "strided-out"};
+      "empty",      "0-d",          "strided",   "expanded",    "huge",
+      "non-finite", "mixed-dtypes", "device",    "same-tensor", "number-as-tensor",
+      "sized-out",  "strided-out",  kUnitStrides};
   return kFixed.contains(text) || text.starts_with(kArgumentPrefix) ||
          std::ranges::any_of(tensor_dtypes(),
                              [&](DType dtype) { return dtype_trait(dtype) == text; });

@@ -10,6 +10,9 @@ namespace conform {
 
 using Traits = std::set<std::string>;
 
+/// A form of "strided", which tensors take on as their sizes shrink to 1.
+inline constexpr std::string_view kUnitStrides = "unit-strides";
+
 /// What sets a call apart from the plainest call of its operator (docs/known-lists.md).
 Traits traits_of(const Call& call);
 
@@ -17,6 +20,8 @@ Traits traits_of(const Call& call);
 /// An error message says more than they would, so findings about errors have none.
 std::vector<std::string> needs_of(const Evidence& smallest);
 
+/// The `arg:` traits alone.
+Traits arguments_among(const Traits& traits);
 bool has_all(const Traits& traits, const std::vector<std::string>& needs);
 
 /// Whether a known list may name it as a need.

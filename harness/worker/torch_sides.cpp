@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>
 #include <unordered_map>
 
 #include "harness/worker/protocol.h"
@@ -51,6 +52,14 @@ bool returns_its_effect(const Schema& schema) {
          std::ranges::all_of(schema.results, is_tensor);
 }
 
+/// How long the process has been ready to run without a core to run on.
+std::chrono::nanoseconds time_kept_waiting(pid_t pid) {
+  std::int64_t running = 0;
+  std::int64_t waiting = 0;
+  std::ifstream(fmt::format("/proc/{}/schedstat", pid)) >> running >> waiting;
+  return std::chrono::nanoseconds(waiting);
+}
+
 class TorchSide final : public Implementation {
  public:
   TorchSide(const Description& description, Supervisor& supervisor)
@@ -83,8 +92,11 @@ class TorchSide final : public Implementation {
     const auto limit =
         supervisor_.settings().time_limit * (capabilities().compiles ? kPatienceWithCompilers : 1);
     std::string reply;
-    const Channel::Read read =
+    Channel::Read read =
         child_->channel.send(line) ? child_->channel.receive(reply, limit) : Channel::Read::Closed;
+    // A busy machine is no hang.
+    if (read == Channel::Read::TimedOut)
+      read = child_->channel.receive(reply, time_kept_waiting(child_->pid));
     if (read == Channel::Read::Line) return decode_outcome(reply);
     const std::optional<std::string> how = end_child(read == Channel::Read::Closed);
     if (read == Channel::Read::TimedOut) {

@@ -25,7 +25,8 @@ Sizes sampled_sizes(Context& context, const TensorMeta& input, const TensorMeta&
 TensorMeta grid_sampler_2d(Context& context, const TensorMeta& input, const TensorMeta& grid,
                            std::int64_t interpolation, std::int64_t padding) {
   const Sizes sizes = sampled_sizes(context, input, grid, interpolation, padding);
-  require_alike(context, {input, grid});
+  context.require(product(sizes) == 0 || input.dtype == grid.dtype,
+                  "tensors have different dtypes");
   require_kernel_unless(context, product(sizes) == 0, input.dtype, kFloats);
   return allocate_as(context, input, sizes);
 }
@@ -36,7 +37,10 @@ Outputs grid_sampler_2d_backward(Context& context, const TensorMeta& grad_output
                                  bool /*align_corners*/, const std::vector<bool>& output_mask) {
   context.require(output_mask.size() == 2, "output_mask needs two flags");
   require_sizes(context, grad_output, sampled_sizes(context, input, grid, interpolation, padding));
-  require_alike(context, {input, grid, grad_output});
+  require_same_device(context, {input, grad_output});
+  context.require(
+      grad_output.is_empty() || (input.dtype == grid.dtype && input.dtype == grad_output.dtype),
+      "tensors have different dtypes");
   require_kernel_unless(context, grad_output.is_empty(), input.dtype, kFloats);
   // The gradient of the grid is computed whatever the mask says.
   Outputs gradients{None{}, allocate_as(context, grid, grid.sizes)};

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import DATA
+from conftest import DATA, PROGRAM, PYTHON
 
 UNRULY = ("--import", DATA / "unruly_ops.py")
 
@@ -102,6 +102,14 @@ def test_a_broken_import_names_its_error(conform, tmp_path):
     run = conform("--import", tmp_path / "broken.py", "--op", "add")
     assert run.status == 2
     assert "broken.py failed: ZeroDivisionError" in run.stderr
+
+
+def test_the_working_folder_serves_imports_and_shadows_nothing(tmp_path):
+    (tmp_path / "socket.py").write_text("1 / 0")
+    (tmp_path / "mine.py").write_text("import torch; torch.library.define('mine::op', '() -> ()')")
+    command = [PROGRAM, "list", "--python", PYTHON, "--import", "mine", "--op", "mine::*"]
+    listed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert listed.stdout.startswith("mine::op.default"), listed.stderr
 
 
 def test_an_operator_of_a_cpp_library_is_checked(conform, tmp_path):

@@ -1,13 +1,16 @@
 """Run with `python -c`: imports the worker from the sources that the program sends first."""
 
-from __future__ import annotations
+# ruff: noqa: E402
+import sys
+
+# Lest a file in the working folder stand in for a module that we or PyTorch need.
+sys.path = [entry for entry in sys.path if entry]
 
 import importlib
 import importlib.abc
 import importlib.util
 import json
 import socket
-import sys
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 

@@ -66,7 +66,7 @@ def prepare(imports: list[str], wanted: list[str]) -> Message:
         sides.warm_up()
     except Exception as error:
         return {"error": f"its PyTorch cannot be used: {last_line(error)}"}
-    # Only now, lest a file in the working folder stand in for a module that PyTorch needs.
+    # The bootstrap left the working folder out, and --import may name a module in it.
     sys.path.insert(0, "")
     for target in imports:
         try:
@@ -152,7 +152,6 @@ def supervise(control: socket.socket, start: Message) -> NoReturn:
     # A thread pool would not survive the fork, and every job has a core to itself.
     os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     os.environ["PYTORCH_NVML_BASED_CUDA_CHECK"] = "1"
-    sys.path = [entry for entry in sys.path if entry]
     warnings.simplefilter("ignore")
     logging.disable()
     gc.disable()
