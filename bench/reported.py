@@ -6,13 +6,14 @@ import argparse
 import json
 import os
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 from _conform import DATA, conform, op_flags
 
 
 def found_again(python: str, version: str, cases: int, seed: int) -> dict[str, bool]:
-    by_subject: dict[str, dict[str, Any]] = defaultdict(dict)
+    by_subject: dict[str, dict[Path, Any]] = defaultdict(dict)
     for path in sorted((DATA / "reported").glob("*.json")):
         case = json.loads(path.read_text())
         if version in case["note"]:

@@ -59,6 +59,7 @@ class FakeDescriber(Describer):
         sizes: list[Any] = list(tensor.shape)
         for dim, size in enumerate(sizes):
             if isinstance(size, SYMBOLIC) and (expression := self.substitute(size)).free_symbols:
+                assert size.node.shape_env
                 bound = size.node.shape_env.bound_sympy(expression)
                 ranges.append([dim, int(max(bound.lower, 0)), int(min(bound.upper, LARGEST_SIZE))])
         return ranges
