@@ -7,6 +7,7 @@
 #include "harness/shrink/complexity.h"
 #include "harness/shrink/shrink.h"
 #include "harness/triage/garbage.h"
+#include "harness/triage/traits.h"
 
 namespace conform {
 namespace {
@@ -30,12 +31,14 @@ bool explains(const Finding& finding, const Evidence& evidence) {
          (finding.needs.empty() || has_all(traits_of(evidence.call), finding.needs));
 }
 
+Traits needed_arguments(const Finding& finding) {
+  return arguments_among({finding.needs.begin(), finding.needs.end()});
+}
+
 /// The shrinker defaults arguments first and surely, so one that is left marks a cause of its own.
 bool subsumes(const Finding& general, const Finding& special) {
-  const auto arguments = [](const Finding& one) {
-    return arguments_among({one.needs.begin(), one.needs.end()});
-  };
-  return explains(general, special.evidence) && arguments(general) == arguments(special);
+  return explains(general, special.evidence) &&
+         needed_arguments(general) == needed_arguments(special);
 }
 
 /// A shrink can end in a local minimum, with needs that are none. Other starts get out of it.
@@ -58,7 +61,7 @@ void Collector::add(const Evidence& evidence, bool tampered) {
   const bool is_first_sound_case =
       !is_new && known->only_when_tampered && !tampered && is_internal(*evidence.call.schema) &&
       severity(evidence.mismatch.kind) > Severity::Low && evidence.mismatch.kind != Kind::Crash;
-  if (has_untried_arguments(evidence) || is_new || is_first_sound_case ||
+  if (is_new || is_first_sound_case || may_hide_another_cause(known->finding, evidence) ||
       (!examiner_.compiles() && deserves_another_start(known->finding))) {
     return merge(investigate(evidence, tampered));
   }
@@ -66,12 +69,11 @@ void Collector::add(const Evidence& evidence, bool tampered) {
   known->only_when_tampered &= tampered;
 }
 
-bool Collector::has_untried_arguments(const Evidence& evidence) {
-  constexpr std::size_t kMostSetsTried = 4;
-  if (severity(evidence.mismatch.kind) != Severity::High) return false;
-  std::set<Traits>& tried = tried_arguments_[evidence.mismatch.symptom];
-  return tried.size() < kMostSetsTried &&
-         tried.insert(arguments_among(traits_of(evidence.call))).second;
+bool Collector::may_hide_another_cause(const Finding& finding, const Evidence& evidence) {
+  constexpr int kMostTries = 3;
+  return severity(finding.kind()) == Severity::High &&
+         arguments_among(traits_of(evidence.call)) != needed_arguments(finding) &&
+         tries_with_arguments_[finding.cause()]++ < kMostTries;
 }
 
 /// A crash is often the doing of an earlier call, so it is confirmed before any work goes into it.

@@ -6,7 +6,6 @@
 #include "core/run_results.h"
 #include "harness/run/examiner.h"
 #include "harness/run/interrupt.h"
-#include "harness/triage/traits.h"
 
 namespace conform {
 
@@ -33,7 +32,8 @@ class Collector {
     bool only_when_tampered;
   };
 
-  bool has_untried_arguments(const Evidence& evidence);
+  /// The case gives arguments that the finding does not need, and few such have been shrunk yet.
+  bool may_hide_another_cause(const Finding& finding, const Evidence& evidence);
   void add_crash(const Evidence& evidence, bool tampered);
   Group investigate(const Evidence& evidence, bool tampered);
   bool crashes_every_time(const Evidence& evidence);
@@ -43,7 +43,7 @@ class Collector {
   Keep keep_;
   Deadline end_;
   std::vector<Group> groups_;
-  std::map<std::string, std::set<Traits>> tried_arguments_;  ///< by symptom
+  std::map<std::string, int> tries_with_arguments_;  ///< by cause
   std::int64_t unconfirmed_crashes_ = 0;
 };
 
