@@ -20,7 +20,7 @@ def test_rsub_passes_on_the_five_default_pairs(conform):
 
 def test_the_live_stride_difference_is_found_shrunk_and_shown_again(conform):
     flags = ("--op", "aten::rsub.Tensor", "--subject", "torch-fake", "--known", "none")
-    run = conform(*flags, "--cases", 2000, "--seed", 11)
+    run = conform(*flags, "--cases", 5000, "--seed", 51)
     assert run.status == 1
     (finding,) = run.findings(kind="stride", needs=["arg:alpha", "strided"])
     case = run.case(finding)
