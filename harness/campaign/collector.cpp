@@ -109,8 +109,9 @@ Collector::Group Collector::investigate(const Evidence& evidence, bool tampered)
     }
     if (must_stop(end_) || (must_keep_ties && !keeps_ties(evidence.call, call))) return false;
     auto again = examiner_.reproduce(call, evidence);
-    if (again) smallest = *std::move(again);
-    return again.has_value();
+    if (!again) return false;
+    smallest = *std::move(again);
+    return true;
   };
   if (keep_ == Keep::Smallest || has_needs) {
     shrink(evidence.call, still_fails, shrink_budget(evidence.mismatch));
