@@ -9,19 +9,6 @@ namespace {
 
 constexpr int kCaseFormat = 1;
 
-NamedArguments arguments_from_json(const Json& json) {
-  if (!json.is_object()) throw InputError("'args' must be an object, by the schema's names");
-  NamedArguments arguments;
-  for (const auto& item : json.items()) {
-    try {
-      arguments.emplace_back(item.key(), value_from_json(item.value()));
-    } catch (const InputError& error) {
-      throw InputError("args.{}: {}", item.key(), error.what());
-    }
-  }
-  return arguments;
-}
-
 /// On one line, with a space after each comma and colon.
 std::string spaced(const Json& json) {
   if (!json.is_structured()) return dump_json(json);

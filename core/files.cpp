@@ -1,6 +1,8 @@
 #include "core/files.h"
 
+#include <fcntl.h>
 #include <iconv.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <array>
@@ -14,9 +16,9 @@
 namespace conform {
 namespace {
 
-constexpr std::size_t kMaxFileMiB = 64;
+constexpr std::string_view kDraftSuffix = ".conform-draft";
 
-std::string from_utf16(std::string bytes, const std::filesystem::path& path) {
+std::string from_utf16(std::string bytes) {
   std::string text(2 * bytes.size(), '\0');
   char* in = bytes.data();
   char* out = text.data();
@@ -25,33 +27,46 @@ std::string from_utf16(std::string bytes, const std::filesystem::path& path) {
   iconv_t converter = iconv_open("UTF-8", "UTF-16");
   iconv(converter, &in, &in_left, &out, &out_left);
   iconv_close(converter);
-  if (in_left > 0) throw InputError("{}: starts as UTF-16, but is not", path.string());
+  if (in_left > 0) throw InputError("starts as UTF-16, but is not");
   text.resize(text.size() - out_left);
   return text;
 }
 
 }  // namespace
 
-std::string read_text_file(const std::filesystem::path& path) {
+std::string decode_text(std::string bytes) {
+  const bool is_utf16 = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+  std::string text = is_utf16 ? from_utf16(std::move(bytes)) : std::move(bytes);
+  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  if (text.find('\0') != text.npos) throw InputError("holds zero bytes: save it as UTF-8 text");
+  for (std::size_t at = text.find('\r'); at != text.npos; at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
+  std::erase(text, '\r');
+  return text;
+}
+
+std::string read_text_file(const std::filesystem::path& path, std::size_t most_mib) {
   std::ifstream file(path, std::ios::binary);
   std::string bytes;
-  std::array<char, 1 << 16> block{};
+  std::array<char, 1 << 13> block{};
   while (file) {
     file.read(block.data(), block.size());
     bytes.append(block.data(), file.gcount());
-    if (bytes.size() > kMaxFileMiB << 20) {
-      throw InputError("{}: larger than the limit of {} MiB", path.string(), kMaxFileMiB);
+    if (bytes.size() > most_mib << 20) {
+      throw InputError("{}: larger than the limit of {} MiB", path.string(), most_mib);
     }
   }
   if (!file.eof()) throw InputError("cannot read {}: {}", path.string(), std::strerror(errno));
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-    return from_utf16(std::move(bytes), path);
+  try {
+    return decode_text(std::move(bytes));
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", path.string(), error.what());
   }
-  return std::string(without_prefix(bytes, "\xef\xbb\xbf"));
 }
 
 void write_text_file(const std::filesystem::path& path, std::string_view text) {
-  const std::filesystem::path draft = fmt::format("{}.{}.tmp", path.string(), getpid());
+  const std::filesystem::path draft = fmt::format("{}.{}{}", path.string(), getpid(), kDraftSuffix);
   std::ofstream file(draft, std::ios::binary);
   file << text;
   file.close();
@@ -61,6 +76,51 @@ void write_text_file(const std::filesystem::path& path, std::string_view text) {
   std::error_code ignored;
   std::filesystem::remove(draft, ignored);
   throw InputError("cannot write {}: {}", path.string(), error.message());
+}
+
+void append_to_file(const std::filesystem::path& path, std::string_view text) {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  if (!error) {
+    std::ofstream file(path, std::ios::binary | std::ios::app);
+    file << text;
+    file.close();
+    if (file) return;
+    error.assign(errno, std::generic_category());
+    std::error_code ignored;
+    std::filesystem::resize_file(path, size, ignored);
+  }
+  throw InputError("cannot write {}: {}", path.string(), error.message());
+}
+
+void remove_drafts(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    if (entry.path().native().ends_with(kDraftSuffix)) std::filesystem::remove(entry, ignored);
+  }
+}
+
+int lock_folder(const std::filesystem::path& folder) {
+  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0)
+    throw InputError("cannot open '{}': {}", folder.string(), std::strerror(errno));
+  // The forks of a run that was just killed hold its lock a moment longer.
+  for (int tries = 0; tries < 100; ++tries) {
+    // Some network file systems have no locks, which is no reason to refuse them.
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return descriptor;
+    usleep(10'000);
+  }
+  close(descriptor);
+  return -1;
+}
+
+void create_writable_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (!error && access(folder.c_str(), W_OK | X_OK) != 0) {
+    error.assign(errno, std::generic_category());
+  }
+  if (error) throw InputError("cannot write to '{}': {}", folder.string(), error.message());
 }
 
 }  // namespace conform

@@ -5,11 +5,24 @@
 
 namespace conform {
 
-/// A text file as UTF-8, whether it was saved so or as UTF-16, with a byte-order mark or without.
-/// One that cannot be read, or is above 64 MiB, is an InputError that names it.
-std::string read_text_file(const std::filesystem::path& path);
+/// A text file as UTF-8 with `\n` for line breaks, whether it was saved so or as UTF-16, with a
+/// byte-order mark or without. One that cannot be read, or is too large, is an InputError that
+/// names it.
+std::string read_text_file(const std::filesystem::path& path, std::size_t most_mib = 64);
+/// The same for the bytes of a file.
+std::string decode_text(std::string bytes);
 
 /// Replaces the file in one step, so that no reader sees half of it. Throws InputError.
 void write_text_file(const std::filesystem::path& path, std::string_view text);
+/// Adds all of the text or, on a full disk, none. Throws InputError.
+void append_to_file(const std::filesystem::path& path, std::string_view text);
+/// Removes what a `write_text_file` into the folder left when it was killed.
+void remove_drafts(const std::filesystem::path& folder);
+
+/// A descriptor that holds the folder's lock until it is closed, or -1 if another process has it.
+int lock_folder(const std::filesystem::path& folder);
+
+/// With its parents. Throws InputError unless it can then be written to.
+void create_writable_folder(const std::filesystem::path& folder);
 
 }  // namespace conform

@@ -94,7 +94,9 @@ struct Finding {
   std::vector<std::string> needs;
   std::int64_t count = 1;
   std::optional<Triage> known;
-  std::string garbage;  ///< why its input is one that no real program passes, if so
+  std::string garbage;              ///< why its input is one that no real program passes, if so
+  bool only_when_tampered = false;  ///< no case of it had arguments drawn to suit each other
+  bool is_old = false;              ///< the run that this one is set against had it too
 
   const std::string& op() const { return evidence.call.op(); }
   Kind kind() const { return evidence.mismatch.kind; }

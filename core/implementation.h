@@ -33,6 +33,8 @@ struct Capabilities {
   bool has_storage = true;
   /// It takes a good part of a second for each new set of ranks, dtypes and non-tensor arguments.
   bool compiles = false;
+  /// If it holds data: calls with a larger tensor are not given to it, and count as declined.
+  std::int64_t most_elements = kMaxAllocated;
 };
 
 struct Request {
@@ -42,6 +44,8 @@ struct Request {
   /// In a symbolic mode: the same call with other sizes, strides and SymInt arguments. Ranks,
   /// dtypes, list lengths and all other arguments are as in `call`.
   std::span<const Call> resized;
+  /// The share of the usual time limit after which the call counts as hung.
+  double patience = 1;
 };
 
 /// Anything that can be a subject or a reference. Each job has its own, used from one thread.

@@ -4,43 +4,63 @@
 #include <set>
 
 #include "core/error.h"
+#include "core/lenient_json.h"
 #include "core/text.h"
 
 namespace conform {
 namespace {
 
-constexpr int kMaxNesting = 32;
-
-/// Blanks the fence, keeping the line numbers of what is inside.
-std::string_view without_fence(std::string_view text) {
-  const std::string_view trimmed = trim(text);
-  const std::size_t first_line_end = trimmed.find('\n');
-  const std::size_t closing = trimmed.rfind("```");
-  if (!trimmed.starts_with("```") || !trimmed.ends_with("```") || closing <= first_line_end) {
-    return text;
+/// A pass of its own, since the parser's hook for keys rescans a list after each object in it.
+class KeyChecker final : public Json::json_sax_t {
+ public:
+  bool null() override { return true; }
+  bool boolean(bool /*value*/) override { return true; }
+  bool number_integer(std::int64_t /*value*/) override { return true; }
+  bool number_unsigned(std::uint64_t /*value*/) override { return true; }
+  bool number_float(double /*value*/, const std::string& text) override {
+    if (text.find_first_of(".eE") == text.npos)
+      throw InputError("{:.40} does not fit in int64", text);
+    return true;
   }
-  return trimmed.substr(first_line_end, closing - first_line_end);
-}
+  bool string(std::string& /*value*/) override { return true; }
+  bool binary(binary_t& /*value*/) override { return true; }
+  bool start_array(std::size_t /*size*/) override { return true; }
+  bool end_array() override { return true; }
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                   const Json::exception& /*error*/) override {
+    return false;
+  }
+  bool start_object(std::size_t /*size*/) override {
+    open_objects_.emplace_back();
+    return true;
+  }
+  bool end_object() override {
+    open_objects_.pop_back();
+    return true;
+  }
+  bool key(std::string& key) override {
+    constexpr std::size_t kMostKeys = 1000;
+    std::set<std::string>& keys = open_objects_.back();
+    if (!keys.insert(key).second) throw InputError("the key {} is given twice", dump_json(key));
+    if (keys.size() > kMostKeys) throw InputError("an object has more than {} keys", kMostKeys);
+    return true;
+  }
+
+ private:
+  std::vector<std::set<std::string>> open_objects_;
+};
 
 }  // namespace
 
 Json parse_json(std::string_view text) {
-  std::vector<std::set<std::string>> open_objects;
-  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth > kMaxNesting) throw InputError("nested more than {} levels deep", kMaxNesting);
-    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
-    if (event == Json::parse_event_t::object_end) open_objects.pop_back();
-    if (event == Json::parse_event_t::key && !open_objects.back().insert(parsed).second) {
-      throw InputError("the key {} is given twice", dump_json(parsed));
-    }
-    return true;
-  };
   try {
-    return Json::parse(without_fence(text), watch, /*allow_exceptions=*/true,
-                       /*ignore_comments=*/true);
+    const std::string strict = strict_json(text);
+    KeyChecker checker;
+    Json::sax_parse(strict, &checker);
+    return Json::parse(strict);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
-    throw InputError("not valid JSON: {}", message.substr(message.find("] ") + 2));
+    throw InputError("not valid JSON: {:.300}", message.substr(message.find("] ") + 2));
   }
 }
 

@@ -5,14 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "core/value.h"
+#include "core/call.h"
+#include "core/outcome.h"
 
 namespace conform {
 
 using Json = nlohmann::ordered_json;
 
-/// Reads a document that a person may have edited: comments and a Markdown fence are allowed, a
-/// key given twice is not. Throws InputError.
+/// Reads a document that a person may have edited (core/lenient_json.h). A key given twice is an
+/// InputError, as is all that is not JSON.
 Json parse_json(std::string_view text);
 /// On one line. Bytes that are not UTF-8, as in a dying kernel's last words, are replaced.
 std::string dump_json(const Json& json);
@@ -29,5 +30,15 @@ Json scalar_to_json(const Scalar& scalar);
 Json value_to_json(const Value& value);
 Scalar scalar_from_json(const Json& json);
 Value value_from_json(const Json& json);
+/// The `args` of a case file.
+Json arguments_to_json(const NamedArguments& arguments);
+NamedArguments arguments_from_json(const Json& json);
+
+// The notation of the worker's replies and of run.jsonl. Reading throws any std::exception.
+Json outcome_to_json(const Outcome& outcome);
+Outcome outcome_from_json(const Json& json);
+/// With its tags, so that it can be read where no catalog has it.
+Json schema_to_json(const Schema& schema);
+SchemaPtr schema_from_json(const Json& json);
 
 }  // namespace conform

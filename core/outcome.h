@@ -64,6 +64,19 @@ struct ArgumentAfter {
   TensorResult tensor;
 };
 
+/// The way that a call took through Python kernels, if the worker was asked to follow it.
+struct Trail {
+  /// The low byte tells apart the branches that leave one place.
+  std::vector<std::uint64_t> branches;
+  /// The numbers and words in the condition of a branch, given when a process first takes it.
+  std::vector<std::pair<std::uint64_t, Value>> constants;
+
+  void add(const Trail& other) {
+    branches.insert(branches.end(), other.branches.begin(), other.branches.end());
+    constants.insert(constants.end(), other.constants.begin(), other.constants.end());
+  }
+};
+
 /// What an implementation did with a call.
 struct Outcome {
   Status status = Status::Returned;
@@ -83,6 +96,8 @@ struct Outcome {
   /// For each of Request::resized, what the same expressions give there: Declined where a guard
   /// does not admit those sizes, Rejected where they break a requirement.
   std::vector<Outcome> at_other_sizes;
+
+  Trail trail;
 
   static Outcome failure(Status status, std::string message) {
     return {.status = status, .message = std::move(message)};

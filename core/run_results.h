@@ -1,10 +1,12 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/finding.h"
+#include "core/reach.h"
 
 namespace conform {
 
@@ -25,6 +27,39 @@ struct OpSummary {
   std::int64_t compared = 0;     ///< both sides returned
   std::int64_t declined = 0;     ///< a side could give no verdict
   std::int64_t unconfirmed = 0;  ///< mismatches that a fresh process did not show again
+  Reach reach;
+  bool is_cut_short = false;  ///< by an interruption, so a resumed run makes it again
+};
+
+struct TaskResult {
+  OpSummary summary;
+  std::vector<Finding> findings;
+};
+
+/// An overload and a pair.
+using TaskKey = std::pair<std::string, Pair>;
+using TaskResults = std::map<TaskKey, TaskResult>;
+
+inline TaskKey key_of(const OpSummary& summary) { return {summary.op, summary.pair}; }
+inline TaskKey key_of(const Finding& finding) { return {finding.op(), finding.pair}; }
+
+inline constexpr int kMostShards = 10000;
+
+/// Part `index`, from 1, of `count`.
+struct Shard {
+  int index = 1;
+  int count = 1;
+  std::string whole;  ///< a digest of the overloads that all parts share out
+  auto operator<=>(const Shard&) const = default;
+};
+
+using Versions = std::map<std::string, std::string>;
+
+/// What has become of the findings of an earlier run. Those still open are marked `is_old`.
+struct Changes {
+  Versions versions;  ///< of the earlier run
+  std::vector<Finding> fixed;
+  std::vector<Finding> unchecked;  ///< this run did not get to their overload and pair
 };
 
 /// All that a run reports.
@@ -33,13 +68,23 @@ struct RunResults {
   bool from_files = false;  ///< a replay or a shrink: its cases were read, not generated
   std::uint64_t seed = 0;
   double seconds = 0;
-  std::map<std::string, std::string> versions;  ///< "conform", and "torch" if it was used
-  /// What a replay or a repro needs again: each --import, and --python if it was given.
+  Versions versions;  ///< "conform", and "torch" if it was used
+  /// What a replay or a repro needs again: each --import, and --python and --known if given.
   std::vector<std::string> imports;
   std::string python;
+  std::string known;
+  /// A digest of all that decides its results. A run resumes only one that has the same.
+  std::string key;
+  std::vector<Shard> shards;       ///< those that it holds, if it was made in shards
   std::vector<std::string> notes;  ///< what was left out, and why
   std::vector<OpSummary> ops;
   std::vector<Finding> findings;
+  std::optional<Changes> changes;
+
+  TaskResults by_task() const;
+  void set_tasks(const TaskResults& tasks);
+  /// Unless it has that note already.
+  void note(std::string text);
 };
 
 }  // namespace conform

@@ -13,6 +13,7 @@ namespace conform {
 namespace {
 
 constexpr auto kNowhere = std::string_view::npos;
+constexpr int kLongestFixedList = 1024;
 
 /// The first of `wanted` that stands outside all brackets and quotes.
 std::size_t find_outermost(std::string_view text, std::string_view wanted) {
@@ -95,6 +96,8 @@ Type parse_type(const std::string& text) {
   if (const std::size_t open = rest.rfind('['); rest.ends_with(']') && open != kNowhere) {
     type.list = true;
     std::from_chars(rest.data() + open + 1, rest.data() + rest.size(), type.length);
+    if (type.length < 0 || type.length > kLongestFixedList)
+      throw InputError("'{}' is too long a list", text);
     rest = rest.substr(0, open);
     type.optional_elements = take_question_mark();
   }
@@ -107,6 +110,7 @@ Value parse_literal(std::string_view text) {
   if (text == "True" || text == "False") return text == "True";
   if (text.starts_with('"') || text.starts_with('\'')) return std::string(inside(text));
   if (text.starts_with('[')) {
+    if (std::ranges::count(text, '[') > kMaxRank) throw InputError("a default has too many lists");
     Value::List list;
     for (const std::string_view item : split_at_commas(inside(text))) {
       list.push_back(parse_literal(item));

@@ -73,6 +73,7 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
 }
 
 bool glob_matches(const std::string& pattern, const std::string& text) {
+  if (pattern.find_first_of("*?[\\") == pattern.npos) return pattern == text;
   return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
 
@@ -82,6 +83,7 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& ca
   const std::string* nearest = nullptr;
   std::size_t least = std::clamp<std::size_t>(wanted.size() / 3, 2, 4) + 1;
   for (const std::string& candidate : candidates) {
+    if (std::abs(std::ssize(candidate) - std::ssize(wanted)) >= least) continue;
     const std::size_t distance = edit_distance(wanted, lower_case(candidate));
     if (distance < least) {
       least = distance;
@@ -90,6 +92,18 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& ca
   }
   return nearest == nullptr ? "" : fmt::format("; did you mean '{}'?", *nearest);
 }
+
+std::string to_hex(std::span<const std::byte> bytes) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string hex(2 * bytes.size(), '0');
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    hex[2 * i] = kDigits[std::to_integer<int>(bytes[i]) >> 4];
+    hex[2 * i + 1] = kDigits[std::to_integer<int>(bytes[i]) & 15];
+  }
+  return hex;
+}
+
+std::string digest_of(std::string_view text) { return fmt::format("{:016x}", stable_hash(text)); }
 
 std::uint64_t stable_hash(std::string_view text) {
   std::uint64_t hash = 0xcbf29ce484222325;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,7 +23,11 @@ bool glob_matches(const std::string& pattern, const std::string& text);
 /// "; did you mean 'x'?" for the candidate nearest to `word`, or nothing if none is near.
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates);
 
+std::string to_hex(std::span<const std::byte> bytes);
+
 /// FNV-1a: the same on every machine and in every release, as ids and seeds need.
 std::uint64_t stable_hash(std::string_view text);
+/// The same, as 16 hex digits.
+std::string digest_of(std::string_view text);
 
 }  // namespace conform

@@ -84,7 +84,23 @@ void read_data(const Json& json, TensorSpec& tensor) {
   tensor.data = std::move(values);
 }
 
+/// PyTorch's own words for the parts of a tensor mean the same.
+std::optional<Json> with_our_keys(const Json& json) {
+  constexpr std::pair<const char*, const char*> kSynonyms[]{
+      {"shape", "sizes"}, {"size", "sizes"}, {"stride", "strides"}, {"storage_offset", "offset"}};
+  for (const auto& [theirs, ours] : kSynonyms) {
+    if (!json.contains(theirs)) continue;
+    if (json.contains(ours)) throw InputError("give only one of '{}' and '{}'", ours, theirs);
+    Json renamed = json;
+    renamed[ours] = json[theirs];
+    renamed.erase(theirs);
+    return renamed;
+  }
+  return std::nullopt;
+}
+
 TensorSpec tensor_from_json(const Json& json) {
+  if (const auto renamed = with_our_keys(json)) return tensor_from_json(*renamed);
   require_keys_among(json,
                      {"dtype", "sizes", "strides", "offset", "device", "values", "fill", "seed"});
   const std::optional<std::string> dtype = string_field(json, "dtype");
@@ -165,6 +181,35 @@ Value value_from_json(const Json& json) {
   if (!json.contains("same_as")) return tensor_from_json(json);
   require_keys_among(json, {"same_as"});
   return SameAs{string_field(json, "same_as").value_or("")};
+}
+
+Json arguments_to_json(const NamedArguments& arguments) {
+  Json json = Json::object();
+  for (const auto& [name, value] : arguments) json[name] = value_to_json(value);
+  return json;
+}
+
+NamedArguments arguments_from_json(const Json& json) {
+  if (!json.is_object()) throw InputError("'args' must be an object, by the schema's names");
+  NamedArguments arguments;
+  for (const auto& item : json.items()) {
+    try {
+      arguments.emplace_back(item.key(), value_from_json(item.value()));
+    } catch (const InputError& error) {
+      throw InputError("args.{}: {}", item.key(), error.what());
+    }
+  }
+  return arguments;
+}
+
+Json schema_to_json(const Schema& schema) {
+  return Json::array({schema.text, std::vector(schema.tags.begin(), schema.tags.end())});
+}
+
+SchemaPtr schema_from_json(const Json& json) {
+  Schema schema = parse_schema(json.at(0).get_ref<const std::string&>());
+  for (const Json& tag : json.at(1)) schema.tags.insert(tag.get<std::string>());
+  return std::make_shared<const Schema>(std::move(schema));
 }
 
 }  // namespace conform

@@ -93,7 +93,10 @@ Outcome run_symbolic(const Kernel& kernel, const Request& request) {
 
   for (const Call& resized : request.resized) {
     try {
-      outcome.at_other_sizes.push_back(run.outcome(trace.evaluate(resized)));
+      const auto there = trace.evaluate(resized);
+      const auto* values = std::get_if<Valuation>(&there);
+      outcome.at_other_sizes.push_back(values != nullptr ? run.outcome(*values)
+                                                         : std::get<Outcome>(there));
     } catch (const Refusal& refusal) {
       outcome.at_other_sizes.push_back(refusal.outcome());
     }

@@ -56,7 +56,9 @@ class Oracle final : public Implementation {
   std::string name() const override { return "oracle"; }
 
   const Capabilities& capabilities() const override {
-    static const Capabilities kCapabilities{.holds_data = true, .gives_bounds = true};
+    // It runs in the program itself, with no cap on its time or memory, and is slow by design.
+    static const Capabilities kCapabilities{
+        .holds_data = true, .gives_bounds = true, .most_elements = 1 << 18};
     return kCapabilities;
   }
 

@@ -55,10 +55,11 @@ std::string title(const Finding& finding) {
 std::string bug_report(const Finding& finding, const RunResults& run, std::string_view repro) {
   Lines description = finding_lines(finding);
   if (description.back().empty()) description.pop_back();
-  std::string text = fmt::format(
-      "# {}\n\n{} as `{}`: `{}`, of {} severity. Versions: {}.\n\n{}", title(finding),
-      kBugReportSignature, finding.id(), name(finding.kind()), name(severity(finding.kind())),
-      markdown_code_span(versions_text(run)), markdown_code_block(block(description), "text"));
+  std::string text =
+      fmt::format("# {}\n\n{} as `{}`: `{}`, of {} severity. Versions: {}.\n\n{}", title(finding),
+                  kBugReportSignature, finding.id(), name(finding.kind()),
+                  name(severity(finding.kind())), markdown_code_span(versions_text(run.versions)),
+                  markdown_code_block(block(description), "text"));
   text += "\n## To reproduce\n\n";
   if (!repro.empty()) {
     return text + "This script exits 1 while the bug lives, and 0 once it is fixed.\n\n" +

@@ -47,7 +47,9 @@ std::optional<std::string> shared_machinery(const Finding& finding) {
 
 /// Findings that have a key in common are folded.
 std::vector<std::string> fold_keys(const Finding& finding, Folding folding) {
-  const std::string triage = finding.known ? "known: " + finding.known->reason : "";
+  const std::string triage = finding.known    ? "known: " + finding.known->reason
+                             : finding.is_old ? "old"
+                                              : "";
   const auto within = [&](const std::string& scope) {
     return join({scope, finding.cause(), finding.garbage, triage}, "\n");
   };
@@ -111,7 +113,13 @@ std::string outcome_of_run(const Totals& totals, Severity fail_on) {
 
 Standing standing_of(const Finding& finding, Severity fail_on) {
   if (finding.known) return Standing::Known;
+  if (finding.is_old) return Standing::Open;
   return severity(finding.kind()) >= fail_on ? Standing::Failing : Standing::Minor;
+}
+
+std::string_view name(Standing standing) {
+  constexpr std::string_view kNames[]{"new", "minor", "still open", "known"};
+  return kNames[static_cast<int>(standing)];
 }
 
 std::string_view name(Coverage coverage) {
@@ -164,8 +172,7 @@ std::int64_t Totals::count(Standing standing) const { return count_in(findings, 
 std::string Totals::findings_text() const {
   std::vector<std::string> parts;
   for (const auto& [standing, count] : findings) {
-    const char* word = standing == Standing::Minor ? "minor" : "known";
-    parts.push_back(with_commas(count) + " " + (standing == Standing::Failing ? "new" : word));
+    parts.push_back(fmt::format("{} {}", with_commas(count), name(standing)));
   }
   return join(parts, ", ");
 }
@@ -193,12 +200,26 @@ std::vector<Lines> RunTotals::table_by_pair() const {
   return rows;
 }
 
+std::string changes_text(const RunResults& run) {
+  const Changes& changes = run.changes.value();
+  const auto is_new = [](const Finding& one) { return !one.is_old && !one.known; };
+  const std::string text =
+      fmt::format("Against {}: {} new, {} still open, {} fixed", versions_text(changes.versions),
+                  with_commas(std::ranges::count_if(run.findings, is_new)),
+                  with_commas(std::ranges::count_if(run.findings, &Finding::is_old)),
+                  with_commas(std::ssize(changes.fixed)));
+  if (changes.unchecked.empty()) return text;
+  return fmt::format("{}, {} not checked again", text, with_commas(std::ssize(changes.unchecked)));
+}
+
 std::string verdict(const RunResults& run, Severity fail_on) {
   Totals totals = RunTotals(run, fail_on).all;
   std::string text = outcome_of_run(totals, fail_on);
   totals.findings.erase(Standing::Failing);
   if (!totals.findings.empty()) text += fmt::format(" (besides {})", totals.findings_text());
-  return run.complete ? text : "INCOMPLETE, so far " + text;
+  if (run.complete) return text;
+  // No search for the word may take it for a pass.
+  return "INCOMPLETE: so far, " + text.substr(text.find(": ") + 2);
 }
 
 }  // namespace conform

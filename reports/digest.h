@@ -13,10 +13,12 @@ namespace conform {
 enum class Standing {
   Failing,  ///< new, and at or above --fail-on
   Minor,    ///< new, and below it
+  Open,     ///< the run that this one is set against had it too
   Known,
 };
 
 Standing standing_of(const Finding& finding, Severity fail_on);
+std::string_view name(Standing standing);
 std::string_view name(Coverage coverage);
 
 /// Findings that people see as one.
@@ -67,6 +69,9 @@ struct RunTotals {
   std::map<Pair, Totals> by_pair;
   std::map<std::pair<std::string, Pair>, Totals> by_op;
 };
+
+/// "Against conform 0.1.0, torch 2.5.1: 2 new, 5 still open, 1 fixed", for a run that has changes.
+std::string changes_text(const RunResults& run);
 
 /// The line that closes a report: whether the run passes, and why.
 std::string verdict(const RunResults& run, Severity fail_on);

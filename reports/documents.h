@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/json.h"
 #include "core/run_results.h"
 
 namespace conform {
@@ -12,6 +13,11 @@ namespace conform {
 
 inline constexpr std::string_view kSummarySignature = R"("versions": {"conform":)";
 std::string summary_json(const RunResults& run);
+/// An entry of its `ops`.
+Json counts_json(const OpSummary& op);
+
+inline constexpr std::string_view kMarkdownSignature = "<!-- Written by conform -->";
+std::string summary_markdown(const RunResults& run, Severity fail_on);
 
 inline constexpr std::string_view kJUnitSignature = R"(<testsuites name="conform")";
 std::string junit_xml(const RunResults& run, Severity fail_on);

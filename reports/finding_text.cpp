@@ -58,12 +58,10 @@ std::string pair_text(const Pair& pair) {
   return printable(pair.subject) + " vs " + printable(pair.reference);
 }
 
-std::string versions_text(const RunResults& run) {
-  std::vector<std::string> versions;
-  for (const auto& [part, version] : run.versions) {
-    versions.push_back(fmt::format("{} {}", part, version));
-  }
-  return printable(join(versions, ", "));
+std::string versions_text(const Versions& versions) {
+  std::vector<std::string> parts;
+  for (const auto& [part, version] : versions) parts.push_back(fmt::format("{} {}", part, version));
+  return printable(join(parts, ", "));
 }
 
 std::vector<std::pair<std::string, std::string>> remarks_on(const Finding& finding) {
@@ -111,6 +109,7 @@ std::string replay_command(std::string_view program, const std::filesystem::path
   std::string command =
       fmt::format("{} replay {}", program, shell_word(path.starts_with('-') ? "./" + path : path));
   for (const std::string& import : run.imports) command += " --import " + shell_word(import);
+  if (!run.known.empty()) command += " --known " + shell_word(run.known);
   if (!run.python.empty()) command += " --python " + shell_word(run.python);
   return command;
 }

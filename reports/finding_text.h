@@ -16,7 +16,7 @@ inline constexpr std::string_view kDifferenceMark = "> ";
 /// "torch-fake vs torch-cpu"
 std::string pair_text(const Pair& pair);
 /// "conform 0.1.0, torch 2.14.1"
-std::string versions_text(const RunResults& run);
+std::string versions_text(const Versions& versions);
 
 /// What a reader should know besides the outcomes, as labels and text: that the input is garbage,
 /// what the case needs, what the known list says.

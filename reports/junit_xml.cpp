@@ -44,7 +44,7 @@ struct Tests {
   }
 };
 
-std::string details(const std::vector<const Finding*>& findings) {
+std::string failure_text(const std::vector<const Finding*>& findings) {
   std::string text;
   for (const Finding* finding : findings) {
     text += fmt::format("{} {} [{}]\n", name(severity(finding->kind())), name(finding->kind()),
@@ -59,12 +59,12 @@ std::string contents(const TestCase& test) {
   if (!test.failing.empty()) {
     const Finding& first = *test.failing.front();
     xml = fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", name(first.kind()),
-                      xml_escaped(first.evidence.mismatch.message), details(test.failing));
+                      xml_escaped(first.evidence.mismatch.message), failure_text(test.failing));
   } else if (test.is_skipped()) {
     xml = fmt::format(R"(<skipped message="{}: {}"/>)", name(test.summary->status),
                       xml_escaped(test.summary->reason));
   }
-  if (!test.others.empty()) xml += "<system-out>" + details(test.others) + "</system-out>";
+  if (!test.others.empty()) xml += "<system-out>" + failure_text(test.others) + "</system-out>";
   return xml;
 }
 

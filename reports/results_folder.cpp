@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <cerrno>
 #include <fstream>
 #include <set>
 
@@ -13,6 +12,7 @@
 #include "core/text.h"
 #include "reports/documents.h"
 #include "reports/finding_text.h"
+#include "reports/journal.h"
 #include "reports/repro/script.h"
 
 namespace conform {
@@ -20,78 +20,113 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool has_signature(const fs::path& path, std::string_view signature) {
-  std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) return false;
-  std::array<char, 1024> head{};
-  std::ifstream file(path, std::ios::binary);
-  file.read(head.data(), head.size());
-  return contains(std::string_view(head.data(), file.gcount()), signature);
-}
+constexpr std::pair<std::string_view, std::string_view> kSignatures[]{
+    {kJournalName, kJournalSignature},
+    {"summary.json", kSummarySignature},
+    {"summary.md", kMarkdownSignature},
+    {"junit.xml", kJUnitSignature},
+    {"report.html", kHtmlSignature}};
+constexpr std::string_view kFindingFiles[]{"case.json", "repro.py", "bug.md"};
 
-void require_replaceable(const fs::path& path, std::string_view signature) {
-  std::error_code ignored;
-  if (!fs::exists(path, ignored) || has_signature(path, signature)) return;
+[[noreturn]] void refuse_to_overwrite(const fs::path& path) {
   throw InputError("{} was not written by conform and would be overwritten: choose another --out",
                    path.string());
 }
 
-void create_writable(const fs::path& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (!error && access(folder.c_str(), W_OK | X_OK) != 0) {
-    error.assign(errno, std::generic_category());
-  }
-  if (error) {
-    throw InputError("cannot write results to '{}': {}", folder.string(), error.message());
-  }
-}
-
-/// Whatever a user has put beside or among the findings stays.
-void remove_findings_except(const fs::path& findings, const std::set<fs::path>& kept) {
+bool is_there(const fs::path& path) {
   std::error_code ignored;
-  const std::set<fs::path> folders(fs::directory_iterator(findings, ignored), {});
-  for (const fs::path& folder : folders) {
-    const std::string id = folder.filename().string();
-    const bool named_by_id = id.size() == 8 && id.find_first_not_of("0123456789abcdef") == id.npos;
-    if (!named_by_id || kept.contains(folder) || fs::is_symlink(folder, ignored)) continue;
-    if (!has_signature(folder / "bug.md", kBugReportSignature)) continue;
-    for (const char* file : {"case.json", "repro.py", "bug.md"}) fs::remove(folder / file, ignored);
-    fs::remove(folder, ignored);
-  }
-}
-
-void write_finding(const Finding& finding, const RunResults& run, const fs::path& folder) {
-  create_writable(folder);
-  const std::string repro = has_repro(finding) ? repro_script(finding, run) : "";
-  write_text_file(folder / "bug.md", bug_report(finding, run, repro));
-  write_text_file(folder / "case.json", to_text(case_file_of(finding)));
-  if (!repro.empty()) write_text_file(folder / "repro.py", repro);
+  return fs::exists(fs::symlink_status(path, ignored));
 }
 
 }  // namespace
 
-void prepare_results_folder(const fs::path& folder) {
-  create_writable(folder);
-  require_replaceable(folder / "summary.json", kSummarySignature);
-  require_replaceable(folder / "junit.xml", kJUnitSignature);
-  require_replaceable(folder / "report.html", kHtmlSignature);
+bool has_signature(const fs::path& file, std::string_view signature) {
   std::error_code ignored;
-  if (fs::exists(folder / "findings", ignored)) create_writable(folder / "findings");
+  if (!fs::is_regular_file(file, ignored)) return false;
+  std::array<char, 1024> head{};
+  std::ifstream stream(file, std::ios::binary);
+  stream.read(head.data(), head.size());
+  return contains(std::string_view(head.data(), stream.gcount()), signature);
 }
 
-void write_results(const RunResults& run, const fs::path& folder, Severity fail_on) {
-  prepare_results_folder(folder);
-  std::set<fs::path> written;
-  for (const Finding& finding : run.findings) {
-    const fs::path place = folder / folder_of(finding);
-    if (written.insert(place).second) write_finding(finding, run, place);
+ResultsFolder::ResultsFolder(fs::path path, Severity fail_on)
+    : path_(std::move(path)), fail_on_(fail_on) {
+  create_writable_folder(path_);
+  for (const auto& [file, signature] : kSignatures) {
+    if (is_there(path_ / file) && !has_signature(path_ / file, signature))
+      refuse_to_overwrite(path_ / file);
   }
-  write_text_file(folder / "junit.xml", junit_xml(run, fail_on));
-  write_text_file(folder / "report.html", report_html(run, fail_on));
-  // In this order, every file that a summary names exists for as long as that summary does.
-  write_text_file(folder / "summary.json", summary_json(run));
-  if (!run.from_files) remove_findings_except(folder / "findings", written);
+  if (is_there(path_ / "findings")) create_writable_folder(path_ / "findings");
+  lock_ = lock_folder(path_);
+  if (lock_ < 0)
+    throw InputError("another run is writing to '{}': choose another --out", path_.string());
+  remove_drafts(path_);
+}
+
+ResultsFolder::~ResultsFolder() { close(lock_); }
+
+std::optional<RunResults> ResultsFolder::unfinished_run(const std::string& key) const {
+  const std::string heading = fmt::format(R"({}false,"key":"{}")", kJournalSignature, key);
+  if (key.empty() || !has_signature(path_ / kJournalName, heading)) return std::nullopt;
+  try {
+    return read_results(path_);
+  } catch (const InputError&) {
+    return std::nullopt;  // damaged from outside: the run is made anew
+  }
+}
+
+void ResultsFolder::write_finding(const Finding& finding, const RunResults& run) {
+  const std::string case_text = to_text(case_file_of(finding));
+  const std::uint64_t digest = stable_hash(case_text + finding.garbage);
+  const auto [earlier, is_first] = written_.try_emplace(finding.id());
+  if (earlier->second == digest) return;
+  const fs::path folder = path_ / folder_of(finding);
+  // bug.md is written first and removed last, so it vouches for the other two.
+  if (is_first && is_there(folder) && !has_signature(folder / "bug.md", kBugReportSignature)) {
+    for (const std::string_view file : kFindingFiles) {
+      if (is_there(folder / file)) refuse_to_overwrite(folder / file);
+    }
+  }
+  create_writable_folder(folder);
+  remove_drafts(folder);
+  const std::string repro = has_repro(finding) ? repro_script(finding, run) : "";
+  write_text_file(folder / "bug.md", bug_report(finding, run, repro));
+  write_text_file(folder / "case.json", case_text);
+  if (!repro.empty()) write_text_file(folder / "repro.py", repro);
+  earlier->second = digest;
+}
+
+void ResultsFolder::add(const TaskResult& task, const RunResults& run) {
+  for (const Finding& finding : task.findings) write_finding(finding, run);
+  append_to_file(path_ / kJournalName, journal_line(task));
+}
+
+void ResultsFolder::write(const RunResults& run) {
+  // In this order, a file names only files that exist, and no report is ahead of the journal.
+  for (const Finding& finding : run.findings) write_finding(finding, run);
+  write_text_file(path_ / kJournalName, journal_text(run));
+  write_text_file(path_ / "summary.json", summary_json(run));
+  write_text_file(path_ / "junit.xml", junit_xml(run, fail_on_));
+  write_text_file(path_ / "summary.md", summary_markdown(run, fail_on_));
+  write_text_file(path_ / "report.html", report_html(run, fail_on_));
+}
+
+void ResultsFolder::remove_other_findings(const RunResults& run) const {
+  std::set<std::string> kept;
+  for (const Finding& finding : run.findings) kept.insert(finding.id());
+  std::error_code ignored;
+  const std::set<fs::path> folders(fs::directory_iterator(path_ / "findings", ignored), {});
+  // Whatever a user has put beside or among the findings stays.
+  for (const fs::path& folder : folders) {
+    const std::string id = folder.filename().string();
+    const bool named_by_id = id.size() == 8 && id.find_first_not_of("0123456789abcdef") == id.npos;
+    if (!named_by_id || kept.contains(id) || fs::is_symlink(folder, ignored)) continue;
+    remove_drafts(folder);
+    if (has_signature(folder / "bug.md", kBugReportSignature)) {
+      for (const std::string_view file : kFindingFiles) fs::remove(folder / file, ignored);
+    }
+    rmdir(folder.c_str());
+  }
 }
 
 }  // namespace conform

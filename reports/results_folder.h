@@ -1,17 +1,42 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <optional>
 
 #include "core/run_results.h"
 
 namespace conform {
 
-/// Creates the folder before a run starts. Throws InputError if it cannot be written, or if results
-/// would replace a file there that conform did not write.
-void prepare_results_folder(const std::filesystem::path& folder);
+/// The files of docs/results.md. No other run can write to the folder while this object lives.
+/// Every function throws InputError if it cannot write, and leaves each file whole.
+class ResultsFolder {
+ public:
+  /// Creates the folder. Refuses if results would replace a file that conform did not write.
+  ResultsFolder(std::filesystem::path path, Severity fail_on);
+  ResultsFolder(const ResultsFolder&) = delete;
+  ResultsFolder& operator=(const ResultsFolder&) = delete;
+  ~ResultsFolder();
 
-/// Writes the files of docs/results.md, and removes the findings of earlier runs unless this one
-/// read its cases from files, which may be theirs. Throws InputError.
-void write_results(const RunResults& run, const std::filesystem::path& folder, Severity fail_on);
+  /// The run that was last written here, if it has that key and did not come to its end.
+  std::optional<RunResults> unfinished_run(const std::string& key) const;
+  /// Writes all of a run.
+  void write(const RunResults& run);
+  /// After `write`: keeps one more task of that run, at once and at little cost.
+  void add(const TaskResult& task, const RunResults& run);
+  /// Removes the folders of other findings than those of the last `write`.
+  void remove_other_findings(const RunResults& run) const;
+
+ private:
+  void write_finding(const Finding& finding, const RunResults& run);
+
+  std::filesystem::path path_;
+  Severity fail_on_;
+  int lock_ = -1;
+  std::map<std::string, std::uint64_t> written_;  ///< a digest of each finding's files, by id
+};
+
+/// Whether the file is there, and has the signature near its top.
+bool has_signature(const std::filesystem::path& file, std::string_view signature);
 
 }  // namespace conform

@@ -13,20 +13,6 @@ namespace {
 
 constexpr int kSummaryFormat = 1;
 
-Json op_json(const OpSummary& op) {
-  Json json{{"op", op.op},
-            {"subject", op.pair.subject},
-            {"reference", op.pair.reference},
-            {"status", name(op.status)},
-            {"cases", op.cases},
-            {"valid", op.valid},
-            {"compared", op.compared},
-            {"declined", op.declined},
-            {"unconfirmed", op.unconfirmed}};
-  if (op.status != Coverage::Checked || !op.reason.empty()) json["reason"] = op.reason;
-  return json;
-}
-
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json finding_json(const Finding& finding) {
@@ -55,6 +41,14 @@ Json finding_json(const Finding& finding) {
   return json;
 }
 
+/// Of an earlier run, so it has no files here.
+Json absent_finding_json(const Finding& finding) {
+  Json json = finding_json(finding);
+  json.erase("case");
+  json.erase("repro");
+  return json;
+}
+
 /// An entry a line, so that grep and diff work on the file.
 template <typename Entry, typename ToJson>
 std::string list_of(const std::vector<Entry>& entries, const ToJson& to_json) {
@@ -65,9 +59,35 @@ std::string list_of(const std::vector<Entry>& entries, const ToJson& to_json) {
 
 }  // namespace
 
+Json counts_json(const OpSummary& op) {
+  Json json{{"op", op.op},
+            {"subject", op.pair.subject},
+            {"reference", op.pair.reference},
+            {"status", name(op.status)},
+            {"cases", op.cases},
+            {"valid", op.valid},
+            {"compared", op.compared},
+            {"declined", op.declined},
+            {"unconfirmed", op.unconfirmed}};
+  if (op.status != Coverage::Checked || !op.reason.empty()) json["reason"] = op.reason;
+  if (op.reach.branch_count() > 0) json["branches"] = op.reach.branch_count();
+  return json;
+}
+
 std::string summary_json(const RunResults& run) {
   Json versions{{"conform", version()}};
   for (const auto& [part, version] : run.versions) versions[part] = version;
+  const auto with_age = [&](const Finding& finding) {
+    Json json = finding_json(finding);
+    if (run.changes) json["new"] = !finding.is_old;
+    return json;
+  };
+  const std::string changes =
+      run.changes ? fmt::format(",\n  \"against\": {},\n  \"fixed\": {},\n  \"unchecked\": {}",
+                                dump_json(run.changes->versions),
+                                list_of(run.changes->fixed, absent_finding_json),
+                                list_of(run.changes->unchecked, absent_finding_json))
+                  : "";
   return fmt::format(R"({{
   "format": {},
   "complete": {},
@@ -76,12 +96,12 @@ std::string summary_json(const RunResults& run) {
   "versions": {},
   "notes": {},
   "ops": {},
-  "findings": {}
+  "findings": {}{}
 }}
 )",
                      kSummaryFormat, run.complete, run.seed, run.seconds, dump_json(versions),
-                     dump_json(run.notes), list_of(run.ops, op_json),
-                     list_of(run.findings, finding_json));
+                     dump_json(run.notes), list_of(run.ops, counts_json),
+                     list_of(run.findings, with_age), changes);
 }
 
 }  // namespace conform

@@ -83,6 +83,7 @@ class TerminalReport {
       }
     }
     for (const auto& [standing, brief] : in_brief) add_in_brief(standing, brief);
+    add_fixed();
     add_notes();
     add_section(run_.ops.size() <= kMostTableRows ? table_by_overload()
                                                   : in_columns(totals_.table_by_pair()));
@@ -138,11 +139,22 @@ class TerminalReport {
 
   void add_in_brief(Standing standing, std::span<const Cause> causes) {
     std::string title = standing == Standing::Known ? "Known" : "More new findings";
+    if (standing == Standing::Open) title = "Still open";
     if (standing == Standing::Minor) {
       title = fmt::format("Minor (below --fail-on {})", name(options_.fail_on));
     }
-    std::size_t listed = causes.size() <= kMostOtherLines ? causes.size() : 0;
-    if (standing == Standing::Failing) listed = std::min(causes.size(), kMostFailingLines);
+    const std::size_t listed = causes.size() <= kMostOtherLines ? causes.size() : 0;
+    add_rows(title, causes, standing == Standing::Failing ? kMostFailingLines : listed);
+  }
+
+  void add_fixed() {
+    if (!run_.changes || run_.changes->fixed.empty()) return;
+    add_rows("Fixed", fold_by_cause(run_.changes->fixed, Severity::Low, Folding::AcrossOverloads),
+             kMostOtherLines);
+  }
+
+  void add_rows(const std::string& title, std::span<const Cause> causes, std::size_t most) {
+    const std::size_t listed = std::min(causes.size(), most);
     std::vector<Lines> rows;
     for (const Cause& cause : causes.first(listed)) rows.push_back(cause_row(cause));
     Lines lines = in_columns(rows);
@@ -205,7 +217,9 @@ class TerminalReport {
   void add_closing() {
     const Totals& all = totals_.all;
     text_ += fmt::format("Compared {} of {} in {:.1f} s ({}; seed {})\n", with_commas(all.compared),
-                         counted(all.cases, "case"), run_.seconds, versions_text(run_), run_.seed);
+                         counted(all.cases, "case"), run_.seconds, versions_text(run_.versions),
+                         run_.seed);
+    if (run_.changes) text_ += changes_text(run_) + '\n';
     text_ += "Report: " + shell_word((options_.out / "report.html").string()) + '\n';
     const std::string line = verdict(run_, options_.fail_on);
     text_ += styled(line.starts_with("PASSED") ? kGreen : kRed, line) + '\n';

@@ -1,5 +1,3 @@
-find_package(GTest REQUIRED)
-
 # One program for each folder of C++ tests. Those of a layer see that layer alone; the rest see all.
 file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 foreach(folder IN LISTS folders)
@@ -11,7 +9,8 @@ foreach(folder IN LISTS folders)
   if(TARGET conform::${folder})
     set(layer conform::${folder})
   endif()
-  add_executable(${folder}_tests ${sources})
+  add_executable(${folder}_tests)
+  conform_sources(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE ${layer} GTest::gmock GTest::gtest_main)
   target_include_directories(${folder}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   # Test bodies are quick as they are, and optimizing them doubles the build.

@@ -25,34 +25,45 @@ std::int64_t cases_per_signature(const Examiner& examiner, const CheckSettings& 
 }
 
 TaskResult run_task(const Task& task, const CheckSettings& settings, const Catalog& catalog,
-                    Sides& sides, const Deadlines& deadlines) {
-  if (task.skipped) return skipped(task, *task.skipped);
-  if (const auto reason = inexpressible_argument(*task.schema)) return skipped(task, *reason);
+                    Sides& sides, const Deadlines& deadlines, const OnResult& on_result) {
+  constexpr Seconds kBetweenReports{10};
+  if (const auto reason = obstacle_to(task)) return skipped(task, *reason);
+  Tally tally(task);
+  if (must_stop(deadlines.run)) return {tally.summary()};
+
   Examiner examiner(sides[task.pair.subject], sides[task.pair.reference]);
   const DrawOptions options = draw_options(examiner, settings);
   Generator generator(task.schema, catalog, options,
                       [&](const Call& call) { return examiner.ask_reference(call); });
   generator.start_from(settings.corpus);
   if (options.extreme_values) generator.lead_with(sweeps(task.schema, settings.dtypes));
-  const auto choices = random_choices(stable_hash(join(
-      {std::to_string(settings.seed), task.schema->name, task.pair.subject, task.pair.reference},
-      " ")));
+  const auto choices = random_choices(seed_of(task, settings.seed));
   Collector collector(examiner, Collector::Keep::Smallest, deadlines.run);
-  Tally tally(task);
+  const auto so_far = [&] {
+    TaskResult result{tally.summary()};
+    result.findings = collector.confirmed(result.summary);
+    return result;
+  };
+  auto next_report = Clock::now() + kBetweenReports;
   for (std::int64_t left = case_budget(examiner, settings); left > 0; --left) {
     if (must_stop(deadlines.turn) || tally.reason_to_stop()) break;
     const Drawn drawn = generator.next(*choices);
     const Verdict verdict = drawn.origin == Origin::Given ? examiner.examine(drawn.call)
                                                           : examiner.examine_thriftily(drawn.call);
     generator.observe(drawn, verdict.reference, verdict.subject_refused);
-    tally.count(verdict);
+    tally.count(drawn.call, verdict);
     for (const Evidence& evidence : verdict.evidence) {
       collector.add(evidence, drawn.origin > Origin::InStep);
     }
+    // Confirming restarts the sides, which would cost one that compiles all that it has compiled.
+    if (on_result && !examiner.compiles() && Clock::now() > next_report) {
+      TaskResult partial = so_far();
+      partial.summary.is_cut_short = true;
+      on_result(partial);
+      next_report = Clock::now() + kBetweenReports;
+    }
   }
-  TaskResult result{tally.summary()};
-  result.findings = collector.finish(result.summary);
-  return result;
+  return so_far();
 }
 
 }  // namespace
@@ -79,6 +90,15 @@ DrawOptions draw_options(const Examiner& examiner, const CheckSettings& settings
           .cases_per_signature = cases_per_signature(examiner, settings)};
 }
 
+std::optional<std::string> obstacle_to(const Task& task) {
+  return task.skipped ? task.skipped : inexpressible_argument(*task.schema);
+}
+
+std::uint64_t seed_of(const Task& task, std::uint64_t seed) {
+  return stable_hash(
+      join({std::to_string(seed), task.schema->name, task.pair.subject, task.pair.reference}, " "));
+}
+
 TaskResult skipped(const Task& task, const std::string& reason) {
   return {{task.schema->name, task.pair, Coverage::Skipped, reason}};
 }
@@ -87,7 +107,8 @@ std::vector<TaskResult> check(const std::vector<Task>& tasks, const CheckSetting
                               const Workbench& workbench, const OnResult& on_result) {
   return run_tasks(tasks, settings, workbench, on_result,
                    [&](std::size_t index, Sides& sides, const Deadlines& deadlines) {
-                     return run_task(tasks[index], settings, workbench.catalog(), sides, deadlines);
+                     return run_task(tasks[index], settings, workbench.catalog(), sides, deadlines,
+                                     on_result);
                    });
 }
 
@@ -109,12 +130,12 @@ std::vector<TaskResult> run_tasks(
 
   std::vector<TaskResult> results(tasks.size());
   std::atomic<std::size_t> next = 0;
-  std::mutex reporting;
+
   const auto work = [&] {
     Sides sides(workbench);
     for (std::size_t index = next++; index < tasks.size(); index = next++) {
       results[index] = run(index, sides, deadlines_of(index));
-      const std::lock_guard lock(reporting);
+
       if (on_result) on_result(results[index]);
     }
   };

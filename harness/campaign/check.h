@@ -24,12 +24,8 @@ struct CheckSettings {
   std::vector<Call> corpus;
 };
 
-struct TaskResult {
-  OpSummary summary;
-  std::vector<Finding> findings;
-};
-
-/// Called for each task as it ends, from one job at a time.
+/// Gets a task's results when it ends, and now and then those so far, marked as cut short. Several
+/// jobs may call it at once.
 using OnResult = std::function<void(const TaskResult&)>;
 
 /// Generates, compares and shrinks. The results are in the order of the tasks. Without a time
@@ -47,6 +43,10 @@ std::vector<TaskResult> run_tasks(
 std::int64_t case_budget(const Examiner& examiner, const CheckSettings& settings);
 DrawOptions draw_options(const Examiner& examiner, const CheckSettings& settings);
 
+/// Why no call can be made for the task, if so.
+std::optional<std::string> obstacle_to(const Task& task);
+/// The task's own stream of choices.
+std::uint64_t seed_of(const Task& task, std::uint64_t seed);
 TaskResult skipped(const Task& task, const std::string& reason);
 
 }  // namespace conform

@@ -4,8 +4,8 @@
 
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
-#include "harness/shrink/complexity.h"
 #include "harness/shrink/shrink.h"
+#include "harness/triage/causes.h"
 #include "harness/triage/garbage.h"
 #include "harness/triage/traits.h"
 
@@ -17,28 +17,15 @@ constexpr int kCrashConfirmations = 3;
 /// After so many crashes that would not show again, further ones are only counted.
 constexpr int kMostUnconfirmedCrashes = 4;
 constexpr std::size_t kCompilationsPerShrink = 30;
+constexpr int kMostTriesWithArguments = 3;
+/// Only the hang that is reported has to last the whole time limit.
+constexpr double kPatienceAfterAHang = 0.05;
 
-/// A try at a hang costs the time limit, and one at a crash a process. Low findings are many.
+/// A try at a hang costs time, and one at a crash a process. Low findings are many.
 int shrink_budget(const Mismatch& mismatch) {
-  if (mismatch.kind == Kind::Crash) return is_hang(mismatch) ? 3 : 30;
+  if (mismatch.kind == Kind::Crash) return is_hang(mismatch) ? 12 : 30;
   constexpr int kBySeverity[] = {60, 200, 600};
   return kBySeverity[static_cast<int>(severity(mismatch.kind))];
-}
-
-bool explains(const Finding& finding, const Evidence& evidence) {
-  return finding.kind() == evidence.mismatch.kind &&
-         finding.evidence.mismatch.symptom == evidence.mismatch.symptom &&
-         (finding.needs.empty() || has_all(traits_of(evidence.call), finding.needs));
-}
-
-Traits needed_arguments(const Finding& finding) {
-  return arguments_among({finding.needs.begin(), finding.needs.end()});
-}
-
-/// The shrinker defaults arguments first and surely, so one that is left marks a cause of its own.
-bool subsumes(const Finding& general, const Finding& special) {
-  return explains(general, special.evidence) &&
-         needed_arguments(general) == needed_arguments(special);
 }
 
 /// A shrink can end in a local minimum, with needs that are none. Other starts get out of it.
@@ -49,56 +36,77 @@ bool deserves_another_start(const Finding& finding) {
 
 }  // namespace
 
+void Collector::start_from(std::vector<Finding> findings) {
+  findings_ = std::move(findings);
+  for (const Finding& finding : findings_) {
+    confirmed_.emplace(finding.id(), finding.evidence.call);
+    if (is_hang(finding.evidence.mismatch)) patience_ = kPatienceAfterAHang;
+  }
+  examiner_.set_patience(patience_);
+}
+
 void Collector::add(const Evidence& evidence, bool tampered) {
   // The most specific finding that fits.
-  const auto fit = [&](const Group& group) {
-    return explains(group.finding, evidence) ? std::ssize(group.finding.needs) : -1;
+  const auto fit = [&](const Finding& finding) {
+    return explains(finding, evidence) ? std::ssize(finding.needs) : -1;
   };
-  auto known = std::ranges::max_element(groups_, {}, fit);
-  if (known != groups_.end() && fit(*known) < 0) known = groups_.end();
-  const bool is_new = known == groups_.end();
+  const auto known = std::ranges::max_element(findings_, {}, fit);
+  const bool is_new = known == findings_.end() || fit(*known) < 0;
   if (is_new && evidence.mismatch.kind == Kind::Crash) return add_crash(evidence, tampered);
   const bool is_first_sound_case =
       !is_new && known->only_when_tampered && !tampered && is_internal(*evidence.call.schema) &&
       severity(evidence.mismatch.kind) > Severity::Low && evidence.mismatch.kind != Kind::Crash;
-  if (is_new || is_first_sound_case || may_hide_another_cause(known->finding, evidence) ||
-      (!examiner_.compiles() && deserves_another_start(known->finding))) {
-    return merge(investigate(evidence, tampered));
+  if (is_new || is_first_sound_case || may_hide_another_cause(*known, evidence) ||
+      (!examiner_.compiles() && deserves_another_start(*known))) {
+    return merge_finding(findings_, investigate(evidence, tampered));
   }
-  ++known->finding.count;
+  ++known->count;
   known->only_when_tampered &= tampered;
 }
 
 bool Collector::may_hide_another_cause(const Finding& finding, const Evidence& evidence) {
-  constexpr int kMostTries = 3;
   return severity(finding.kind()) == Severity::High &&
          arguments_among(traits_of(evidence.call)) != needed_arguments(finding) &&
-         tries_with_arguments_[finding.cause()]++ < kMostTries;
+         tries_with_arguments_[finding.cause()]++ < kMostTriesWithArguments;
 }
 
-/// A crash is often the doing of an earlier call, so it is confirmed before any work goes into it.
+/// A death is often the doing of an earlier call, so it is confirmed before any work goes into it.
 void Collector::add_crash(const Evidence& evidence, bool tampered) {
-  if (unconfirmed_crashes_ >= kMostUnconfirmedCrashes || !crashes_every_time(evidence)) {
+  const bool hangs = is_hang(evidence.mismatch);
+  if (unconfirmed_crashes_ >= kMostUnconfirmedCrashes ||
+      (!hangs && !crashes_every_time(evidence))) {
     ++unconfirmed_crashes_;
     return;
   }
-  Group group = investigate(evidence, tampered);
-  if (group.finding.evidence.call != evidence.call && !crashes_every_time(group.finding.evidence)) {
-    group.finding.evidence = evidence;
+  if (hangs) examiner_.set_patience(kPatienceAfterAHang);
+  Finding finding = investigate(evidence, tampered);
+  examiner_.set_patience(1);
+  const bool was_shrunk = finding.evidence.call != evidence.call;
+  std::optional<Evidence> shown = evidence;
+  if (was_shrunk && !hangs && crashes_every_time(finding.evidence)) shown = finding.evidence;
+  if (hangs) {
+    examiner_.restart();
+    shown = examiner_.reproduce(finding.evidence.call, evidence);
+    if (!shown && was_shrunk) shown = examiner_.reproduce(evidence.call, evidence);
+    if (shown) patience_ = kPatienceAfterAHang;
   }
-  merge(std::move(group));
+  examiner_.set_patience(patience_);
+  unconfirmed_crashes_ += shown ? 0 : 1;
+  if (!shown) return;
+  finding.evidence = *std::move(shown);
+  merge_finding(findings_, std::move(finding));
 }
 
 bool Collector::crashes_every_time(const Evidence& evidence) {
   examiner_.restart();
   // Each crash leaves the next try a fresh process.
-  for (int left = is_hang(evidence.mismatch) ? 1 : kCrashConfirmations; left > 0; --left) {
+  for (int left = kCrashConfirmations; left > 0; --left) {
     if (!examiner_.reproduce(evidence.call, evidence)) return false;
   }
   return true;
 }
 
-Collector::Group Collector::investigate(const Evidence& evidence, bool tampered) {
+Finding Collector::investigate(const Evidence& evidence, bool tampered) {
   const bool has_needs = severity(evidence.mismatch.kind) == Severity::High;
   const bool must_keep_ties = !tampered && is_internal(*evidence.call.schema);
   Evidence smallest = evidence;
@@ -116,55 +124,32 @@ Collector::Group Collector::investigate(const Evidence& evidence, bool tampered)
   if (keep_ == Keep::Smallest || has_needs) {
     shrink(evidence.call, still_fails, shrink_budget(evidence.mismatch));
   }
-  return {{examiner_.pair(), keep_ == Keep::Smallest ? smallest : evidence, needs_of(smallest)},
-          tampered};
+  return {.pair = examiner_.pair(),
+          .evidence = keep_ == Keep::Smallest ? smallest : evidence,
+          .needs = needs_of(smallest),
+          .only_when_tampered = tampered};
 }
 
-void Collector::merge(Group group) {
-  const auto absorb = [](Group& general, const Group& special) {
-    general.finding.count += special.finding.count;
-    general.only_when_tampered &= special.only_when_tampered;
-  };
-  // A case that makes sense is a better example than a smaller one that may not.
-  const auto rank = [](const Group& one) {
-    const Call& call = one.finding.evidence.call;
-    return std::pair(one.only_when_tampered && is_internal(*call.schema), complexity(call));
-  };
-  for (Group& other : groups_) {
-    if (!subsumes(other.finding, group.finding)) continue;
-    if (other.finding.needs == group.finding.needs && rank(group) < rank(other)) {
-      other.finding.evidence = group.finding.evidence;
-    }
-    if (has_all({group.finding.needs.begin(), group.finding.needs.end()}, other.finding.needs) ||
-        !subsumes(group.finding, other.finding)) {
-      return absorb(other, group);
-    }
-  }
-  std::erase_if(groups_, [&](const Group& other) {
-    const bool is_special_case = subsumes(group.finding, other.finding);
-    if (is_special_case) absorb(group, other);
-    return is_special_case;
-  });
-  groups_.push_back(std::move(group));
-}
-
-std::vector<Finding> Collector::finish(OpSummary& summary) {
+std::vector<Finding> Collector::confirmed(OpSummary& summary) {
   // One restart serves all of a task's findings, and the next task: forks are much of a sweep.
   examiner_.restart();
-  summary.unconfirmed += unconfirmed_crashes_;
-  std::vector<Finding> findings;
-  for (auto& [finding, only_when_tampered] : groups_) {
+  std::erase_if(findings_, [&](const Finding& finding) {
+    const Evidence& evidence = finding.evidence;
+    const auto earlier = confirmed_.find(finding.id());
+    if (earlier != confirmed_.end() && earlier->second == evidence.call) return false;
     // What was compiled for an earlier call must have no part in it.
     if (examiner_.compiles()) examiner_.restart();
-    if (finding.kind() != Kind::Crash &&
-        !examiner_.reproduce(finding.evidence.call, finding.evidence)) {
-      summary.unconfirmed += finding.count;
-      continue;
-    }
-    finding.garbage = garbage_reason(finding.evidence, only_when_tampered);
-    findings.push_back(std::move(finding));
+    const bool shows =
+        finding.kind() == Kind::Crash || examiner_.reproduce(evidence.call, evidence);
+    if (shows) confirmed_.insert_or_assign(finding.id(), evidence.call);
+    unconfirmed_ += shows ? 0 : finding.count;
+    return !shows;
+  });
+  summary.unconfirmed += unconfirmed_ + unconfirmed_crashes_;
+  for (Finding& finding : findings_) {
+    finding.garbage = garbage_reason(finding.evidence, finding.only_when_tampered);
   }
-  return findings;
+  return findings_;
 }
 
 }  // namespace conform

@@ -21,30 +21,29 @@ class Collector {
   Collector(Examiner& examiner, Keep keep, Deadline end = {})
       : examiner_(examiner), keep_(keep), end_(end) {}
 
+  /// Goes on from findings that are confirmed already.
+  void start_from(std::vector<Finding> findings);
   /// `tampered`: the call's arguments were not drawn to suit each other.
   void add(const Evidence& evidence, bool tampered);
-  /// The findings that fresh processes show again; `summary` counts the rest.
-  std::vector<Finding> finish(OpSummary& summary);
+  /// The findings so far that fresh processes show again; `summary` counts the rest.
+  std::vector<Finding> confirmed(OpSummary& summary);
 
  private:
-  struct Group {
-    Finding finding;
-    bool only_when_tampered;
-  };
-
   /// The case gives arguments that the finding does not need, and few such have been shrunk yet.
   bool may_hide_another_cause(const Finding& finding, const Evidence& evidence);
   void add_crash(const Evidence& evidence, bool tampered);
-  Group investigate(const Evidence& evidence, bool tampered);
+  Finding investigate(const Evidence& evidence, bool tampered);
   bool crashes_every_time(const Evidence& evidence);
-  void merge(Group group);
 
   Examiner& examiner_;
   Keep keep_;
   Deadline end_;
-  std::vector<Group> groups_;
+  std::vector<Finding> findings_;
+  std::map<std::string, Call> confirmed_;            ///< by id
   std::map<std::string, int> tries_with_arguments_;  ///< by cause
   std::int64_t unconfirmed_crashes_ = 0;
+  std::int64_t unconfirmed_ = 0;
+  double patience_ = 1;
 };
 
 }  // namespace conform

@@ -6,13 +6,18 @@
 #include "core/error.h"
 #include "core/files.h"
 #include "core/text.h"
+#include "harness/worker/torch_sides.h"
 
 namespace conform {
 namespace {
 
 std::vector<std::string> matching_names(const std::string& pattern, const Catalog& catalog) {
   if (pattern == "core") return catalog.names_tagged("core");
+  constexpr std::size_t kLongestPattern = 300;
+  if (pattern.size() > kLongestPattern)
+    throw InputError("'{:.40}…' is no operator's name", pattern);
   const std::string wanted = qualified_name(pattern, catalog);
+  if (catalog.find(wanted)) return {wanted};
   std::vector<std::string> names;
   for (const std::string& name : catalog.names()) {
     if (glob_matches(wanted, name) || glob_matches(wanted, name.substr(0, name.find('.')))) {
@@ -26,25 +31,14 @@ std::vector<std::string> matching_names(const std::string& pattern, const Catalo
                    may_be_custom ? "; load the module that registers it with --import" : hint);
 }
 
-void add_listed(const std::string& path, const Catalog& catalog, std::set<std::string>& names) {
-  const std::string text = read_text_file(path);
-  for (const std::string_view line : split(text, '\n')) {
-    const std::string pattern(trim(line.substr(0, line.find('#'))));
-    if (pattern.empty()) continue;
-    try {
-      for (std::string& name : matching_names(pattern, catalog)) names.insert(std::move(name));
-    } catch (const InputError& error) {
-      throw InputError("{}:{}: {}", path, 1 + std::count(text.data(), line.data(), '\n'),
-                       error.what());
-    }
-  }
-}
-
-bool is_built_in(const std::string& name) { return name == "metaops" || name == "oracle"; }
-
-std::string usual_reference(const std::string& subject) {
-  const bool has_oracle = subject == "torch-cpu" || subject == "torch-cuda" || subject == "metaops";
-  return has_oracle ? "oracle" : "torch-cpu";
+/// Lists get pasted from code and from Markdown, with their commas, quotes, bullets and fences.
+std::vector<std::string> patterns_on(std::string_view line) {
+  if (trim(line).starts_with("```")) return {};
+  std::string text(
+      without_prefix(trim(line.substr(0, std::min(line.find('#'), line.find("//")))), "- "));
+  std::ranges::replace_if(text, [](char c) { return contains(",;\t\"'`", {&c, 1}); }, ' ');
+  const std::vector<std::string_view> words = split(text, ' ');
+  return {words.begin(), words.end()};
 }
 
 std::vector<Pair> chosen_pairs(const PairChoice& choice, const Workbench& workbench) {
@@ -71,12 +65,29 @@ std::vector<Pair> chosen_pairs(const PairChoice& choice, const Workbench& workbe
 
 }  // namespace
 
+std::set<std::string> listed_overloads(std::string_view text, const std::string& path,
+                                       const Catalog& catalog) {
+  std::set<std::string> names;
+  for (const std::string_view line : split(text, '\n')) {
+    try {
+      for (const std::string& pattern : patterns_on(line)) {
+        for (std::string& name : matching_names(pattern, catalog)) names.insert(std::move(name));
+      }
+    } catch (const InputError& error) {
+      throw InputError("{}:{}: {}", path, 1 + std::count(text.data(), line.data(), '\n'),
+                       error.what());
+    }
+  }
+  return names;
+}
+
 std::vector<SchemaPtr> select_overloads(const std::vector<std::string>& patterns,
                                         const Catalog& catalog) {
   std::set<std::string> names;
   for (const std::string& pattern : patterns) {
     if (pattern.starts_with('@')) {
-      add_listed(pattern.substr(1), catalog, names);
+      const std::string path = pattern.substr(1);
+      names.merge(listed_overloads(read_text_file(path), path, catalog));
     } else {
       for (std::string& name : matching_names(pattern, catalog)) names.insert(std::move(name));
     }
@@ -87,17 +98,29 @@ std::vector<SchemaPtr> select_overloads(const std::vector<std::string>& patterns
   return overloads;
 }
 
+std::vector<SchemaPtr> overloads_of(const Shard& shard, const std::vector<SchemaPtr>& overloads) {
+  std::vector<SchemaPtr> own;
+  for (std::size_t i = shard.index - 1; i < overloads.size(); i += shard.count)
+    own.push_back(overloads[i]);
+  return own;
+}
+
+std::string usual_reference(const std::string& subject) {
+  const bool has_oracle = subject == "torch-cpu" || subject == "torch-cuda" ||
+                          (!is_torch_side(subject) && subject != "oracle");
+  return has_oracle ? "oracle" : "torch-cpu";
+}
+
 bool PairChoice::may_need_torch() const {
   return subjects.empty() || std::ranges::any_of(subjects, [&](const std::string& subject) {
-           return !is_built_in(subject) ||
-                  !is_built_in(reference.value_or(usual_reference(subject)));
+           return is_torch_side(subject) ||
+                  is_torch_side(reference.value_or(usual_reference(subject)));
          });
 }
 
 std::vector<Task> plan_tasks(const std::vector<SchemaPtr>& overloads, const PairChoice& choice,
-                             const Workbench& workbench) {
-  const std::vector<Pair> pairs = chosen_pairs(choice, workbench);
-  Sides sides(workbench);
+                             Sides& sides) {
+  const std::vector<Pair> pairs = chosen_pairs(choice, sides.workbench());
   const auto obstacle = [&](const Schema& schema, const Pair& pair) -> std::optional<std::string> {
     const bool subject_has_it = sides[pair.subject].covers(schema);
     if (sides[pair.reference].covers(schema) && subject_has_it) return std::nullopt;

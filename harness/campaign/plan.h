@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/finding.h"
+#include "core/run_results.h"
 #include "harness/campaign/workbench.h"
 
 namespace conform {
@@ -12,6 +12,10 @@ namespace conform {
 /// The overloads that --op patterns name, sorted. A pattern that names none is an InputError.
 std::vector<SchemaPtr> select_overloads(const std::vector<std::string>& patterns,
                                         const Catalog& catalog);
+
+/// The same for the text of an `@FILE`, whose path errors name.
+std::set<std::string> listed_overloads(std::string_view text, const std::string& path,
+                                       const Catalog& catalog);
 
 /// --subject and --reference.
 struct PairChoice {
@@ -22,6 +26,9 @@ struct PairChoice {
   bool may_need_torch() const;
 };
 
+/// The reference of a subject that is named alone.
+std::string usual_reference(const std::string& subject);
+
 /// One overload, checked on one pair.
 struct Task {
   SchemaPtr schema;
@@ -29,8 +36,13 @@ struct Task {
   std::optional<std::string> skipped;  ///< why it is not run
 };
 
+inline TaskKey key_of(const Task& task) { return {task.schema->name, task.pair}; }
+
+/// Every `shard.count`-th overload, so that each shard gets its part of the slow ones.
+std::vector<SchemaPtr> overloads_of(const Shard& shard, const std::vector<SchemaPtr>& overloads);
+
 /// A task for each pair that was asked for, or for each default pair that has the overload.
 std::vector<Task> plan_tasks(const std::vector<SchemaPtr>& overloads, const PairChoice& choice,
-                             const Workbench& workbench);
+                             Sides& sides);
 
 }  // namespace conform

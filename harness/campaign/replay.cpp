@@ -1,57 +1,63 @@
 #include "harness/campaign/replay.h"
 
 #include <algorithm>
-#include <map>
-#include <set>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "harness/campaign/tally.h"
-#include "harness/run/interrupt.h"
+#include "harness/compare/symptom.h"
 
 namespace conform {
 namespace {
 
-struct Batch {
-  Task task;
-  std::vector<std::pair<const StoredCase*, Call>> cases;
+/// Each case of a replay was asked for, so none may go uncompared without a word.
+class LeftOut {
+ public:
+  void count(const Call& call, const Verdict& verdict) {
+    if (verdict.compared || !verdict.evidence.empty()) return;
+    const std::string reason =
+        verdict.declined.value_or("the reference refuses: " + verdict.reference.message);
+    auto& [count, example] = reasons_[error_symptom(reason, *call.schema)];
+    if (count++ == 0) example = reason;
+  }
+
+  void explain(OpSummary& summary) const {
+    std::vector<std::string> parts;
+    for (const auto& [symptom, seen] : reasons_) {
+      parts.push_back(fmt::format("{} not compared, as {}", seen.first, seen.second));
+    }
+    if (!parts.empty()) summary.reason = join(parts, "; ");
+  }
+
+ private:
+  std::map<std::string, std::pair<std::int64_t, std::string>> reasons_;
 };
-using Batches = std::map<std::pair<std::string, Pair>, Batch>;
 
-void add_to_batches(const StoredCase& stored, const PairChoice& flags, const Workbench& workbench,
-                    Batches& batches) {
-  const Call call = stored.bind(workbench.catalog());
-  try {
-    for (const Task& task :
-         plan_tasks({call.schema}, pair_choice_for(stored.file, flags), workbench)) {
-      batches.try_emplace({call.op(), task.pair}, Batch{task})
-          .first->second.cases.emplace_back(&stored, call);
+TaskResult recheck_task(const Task& task, const std::vector<Finding>& earlier, Sides& sides,
+                        const Deadline& end) {
+  Examiner examiner(sides[task.pair.subject], sides[task.pair.reference]);
+  TaskResult result{
+      {task.schema->name, task.pair, Coverage::Skipped, "only earlier findings were run"}};
+  for (Finding finding : earlier) {
+    Call call;
+    try {
+      call = bind_arguments(task.schema, named_arguments(finding.evidence.call));
+    } catch (const InputError&) {
+      continue;  // its arguments are gone, and the finding with them
     }
-  } catch (const InputError& error) {
-    throw InputError("{}: {}", stored.path.string(), error.what());
-  }
-}
-
-TaskResult run_batch(const Batch& batch, Collector::Keep keep, Sides& sides,
-                     std::set<const StoredCase*>& shown) {
-  if (batch.task.skipped) return skipped(batch.task, *batch.task.skipped);
-  Examiner examiner(sides[batch.task.pair.subject], sides[batch.task.pair.reference]);
-  Collector collector(examiner, keep);
-  Tally tally(batch.task);
-  for (const auto& [stored, call] : batch.cases) {
-    if (is_interrupted()) break;
-    Verdict verdict = examiner.examine(call);
-    tally.count(verdict);
-    const auto is_other = [kind = stored->file.kind](const Evidence& one) {
-      return one.mismatch.kind != kind;
-    };
-    if (!std::ranges::all_of(verdict.evidence, is_other)) {
-      shown.insert(stored);
-      if (keep == Collector::Keep::Smallest) std::erase_if(verdict.evidence, is_other);
+    // A crash may take a few tries, and should not pass for fixed one night and new the next.
+    std::optional<Evidence> again;
+    for (int left = finding.kind() == Kind::Crash ? 3 : 1; left > 0 && !again && !must_stop(end);
+         --left) {
+      again = examiner.reproduce(call, finding.evidence);
     }
-    for (const Evidence& evidence : verdict.evidence) collector.add(evidence, /*tampered=*/false);
+    if (!again) continue;
+    finding.evidence = *std::move(again);
+    finding.count = 1;
+    result.findings.push_back(std::move(finding));
   }
-  TaskResult result{tally.summary()};
-  result.findings = collector.finish(result.summary);
+  examiner.restart();
+  result.summary.is_cut_short = must_stop(end);
   return result;
 }
 
@@ -67,31 +73,87 @@ PairChoice pair_choice_for(const CaseFile& file, const PairChoice& flags) {
   return choice;
 }
 
-Replayed replay(const std::vector<StoredCase>& cases, const PairChoice& flags, Collector::Keep keep,
-                const Workbench& workbench) {
-  Replayed replayed;
-  Batches batches;
-  std::vector<const StoredCase*> runnable;
-  for (const StoredCase& stored : cases) {
-    try {
-      add_to_batches(stored, flags, workbench, batches);
-      runnable.push_back(&stored);
-    } catch (const InputError& error) {
-      replayed.errors.emplace_back(error.what());
-    }
-  }
+Replay::Replay(const std::vector<StoredCase>& cases, const PairChoice& flags,
+               const Workbench& workbench, std::vector<std::string>& errors)
+    : workbench_(workbench) {
+  std::map<TaskKey, std::size_t> places;
   Sides sides(workbench);
-  std::set<const StoredCase*> shown;
-  for (const auto& [key, batch] : batches)
-    replayed.results.push_back(run_batch(batch, keep, sides, shown));
-  for (const StoredCase* stored : runnable) {
-    if (stored->file.kind && !shown.contains(stored) && !is_interrupted()) {
-      replayed.notes.push_back(
-          fmt::format("{} records a finding of kind {}, which does not show here",
-                      stored->path.string(), name(*stored->file.kind)));
+  for (const StoredCase& stored : cases) {
+    std::string file;  // which the errors of binding name themselves
+    try {
+      const Call call = stored.bind(workbench.catalog());
+      file = stored.path.string() + ": ";
+      for (const Task& task :
+           plan_tasks({call.schema}, pair_choice_for(stored.file, flags), sides)) {
+        const auto [place, is_new] = places.try_emplace(key_of(task), tasks_.size());
+        if (is_new) {
+          tasks_.push_back(task);
+          cases_.emplace_back();
+        }
+        cases_[place->second].emplace_back(&stored, call);
+      }
+    } catch (const InputError& error) {
+      errors.push_back(file + error.what());
     }
   }
-  return replayed;
+}
+
+std::vector<std::string> Replay::run(Collector::Keep keep, const CheckSettings& settings,
+                                     const OnResult& on_result) const {
+  std::vector<std::map<const StoredCase*, bool>> shows_its_kind(tasks_.size());
+  const auto run_cases = [&](std::size_t index, Sides& sides, const Deadlines& deadlines) {
+    const Task& task = tasks_[index];
+    if (task.skipped) return skipped(task, *task.skipped);
+    Examiner examiner(sides[task.pair.subject], sides[task.pair.reference]);
+    Collector collector(examiner, keep, deadlines.run);
+    Tally tally(task);
+    LeftOut left_out;
+    for (const auto& [stored, call] : cases_[index]) {
+      if (must_stop(deadlines.run)) break;
+      Verdict verdict = examiner.examine(call);
+      tally.count(call, verdict);
+      left_out.count(call, verdict);
+      const auto is_other = [kind = stored->file.kind](const Evidence& one) {
+        return one.mismatch.kind != kind;
+      };
+      const bool shows = shows_its_kind[index][stored] =
+          !std::ranges::all_of(verdict.evidence, is_other);
+      if (shows && keep == Collector::Keep::Smallest) std::erase_if(verdict.evidence, is_other);
+      for (const Evidence& evidence : verdict.evidence) collector.add(evidence, /*tampered=*/false);
+    }
+    TaskResult result{tally.summary()};
+    result.summary.is_cut_short = result.summary.cases < std::ssize(cases_[index]);
+    left_out.explain(result.summary);
+    result.findings = collector.confirmed(result.summary);
+    return result;
+  };
+  run_tasks(tasks_, settings, workbench_, on_result, run_cases);
+
+  std::map<const StoredCase*, bool> on_any_pair;
+  for (const auto& of_task : shows_its_kind) {
+    for (const auto& [stored, shows] : of_task) on_any_pair[stored] |= shows;
+  }
+  std::vector<std::string> notes;
+  for (const auto& [stored, shows] : on_any_pair) {
+    if (shows || !stored->file.kind || is_interrupted()) continue;
+    notes.push_back(fmt::format("{} records a finding of kind {}, which does not show here",
+                                stored->path.string(), name(*stored->file.kind)));
+  }
+  return notes;
+}
+
+void recheck(const std::vector<Task>& tasks, const TaskResults& earlier,
+             const CheckSettings& settings, const Workbench& workbench, const OnResult& on_result) {
+  std::vector<Task> with_findings = tasks;
+  std::erase_if(with_findings, [&](const Task& task) {
+    const auto found = earlier.find(key_of(task));
+    return task.skipped || found == earlier.end() || found->second.findings.empty();
+  });
+  run_tasks(with_findings, settings, workbench, on_result,
+            [&](std::size_t index, Sides& sides, const Deadlines& deadlines) {
+              const Task& task = with_findings[index];
+              return recheck_task(task, earlier.at(key_of(task)).findings, sides, deadlines.run);
+            });
 }
 
 }  // namespace conform

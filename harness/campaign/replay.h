@@ -6,17 +6,31 @@
 
 namespace conform {
 
-struct Replayed {
-  std::vector<TaskResult> results;  ///< one for each overload and pair
-  std::vector<std::string> notes;   ///< cases that no longer show the kind that they record
-  std::vector<std::string> errors;  ///< cases that could not be run
-};
-
 /// The file's pair, unless the flags override it.
 PairChoice pair_choice_for(const CaseFile& file, const PairChoice& flags);
 
-/// Runs stored cases. When shrinking, only the kind that a case records is followed, if it shows.
-Replayed replay(const std::vector<StoredCase>& cases, const PairChoice& flags, Collector::Keep keep,
-                const Workbench& workbench);
+/// Stored cases, sorted into tasks.
+class Replay {
+ public:
+  /// A case that cannot be run adds to `errors`. The cases must outlive this object.
+  Replay(const std::vector<StoredCase>& cases, const PairChoice& flags, const Workbench& workbench,
+         std::vector<std::string>& errors);
+
+  const std::vector<Task>& tasks() const { return tasks_; }
+  /// When shrinking, only the kind that a case records is followed, if it shows. Returns a note for
+  /// each case that no longer shows that kind.
+  std::vector<std::string> run(Collector::Keep keep, const CheckSettings& settings,
+                               const OnResult& on_result) const;
+
+ private:
+  const Workbench& workbench_;
+  std::vector<Task> tasks_;
+  std::vector<std::vector<std::pair<const StoredCase*, Call>>> cases_;  ///< of each task
+};
+
+/// Runs the case of each earlier finding of these tasks. One that shows again keeps its id. A task
+/// counts as cut short unless all of its findings were tried.
+void recheck(const std::vector<Task>& tasks, const TaskResults& earlier,
+             const CheckSettings& settings, const Workbench& workbench, const OnResult& on_result);
 
 }  // namespace conform

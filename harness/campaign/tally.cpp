@@ -5,16 +5,48 @@
 #include <algorithm>
 
 #include "harness/compare/symptom.h"
+#include "harness/compare/values.h"
+#include "harness/run/interrupt.h"
 
 namespace conform {
 namespace {
 
-constexpr std::int64_t kMostHangs = 2;
+constexpr std::int64_t kMostHangs = 10;
 constexpr std::int64_t kMissingInARow = 40;
 
 }  // namespace
 
-void Tally::count(const Verdict& verdict) {
+void Tally::count(const Trail& trail) {
+  branches_.insert(trail.branches.begin(), trail.branches.end());
+  if (std::ssize(branches_) > summary_.reach.branch_count()) {
+    summary_.reach.branches.emplace_back(time_running().count(), branches_.size());
+  }
+}
+
+void Tally::add_reach(const Call& call, const Verdict& verdict) {
+  Reach& reach = summary_.reach;
+  count(verdict.trail);
+  if (!verdict.compared) return;
+  const auto add_cell = [&](const auto& tensor) {
+    Reach::Cell& cell = reach.cells[{tensor.dtype, layout_class(tensor.sizes, tensor.strides)}];
+    if (cell.tensors++ == 0) cell.first_at = time_running().count();
+  };
+  const auto slots = call.tensors();
+  for (const auto& slot : slots) add_cell(*slot.spec);
+  const std::vector<Result>& results = verdict.subject.results;
+  for (std::size_t i = 0; i < std::min(results.size(), verdict.reference.results.size()); ++i) {
+    const auto* result = std::get_if<TensorResult>(&results[i]);
+    const auto* truth = std::get_if<TensorResult>(&verdict.reference.results[i]);
+    if (result == nullptr || truth == nullptr) continue;
+    if (slots.empty() && truth->layout == "strided") add_cell(*truth);
+    if (result->dtype != DType::Float16) continue;
+    if (const auto use = closest_to_its_bound(*result, *truth))
+      reach.add_half_error(use->tolerance, use->error);
+  }
+}
+
+void Tally::count(const Call& call, const Verdict& verdict) {
+  add_reach(call, verdict);
   ++summary_.cases;
   summary_.valid += verdict.reference.returned() ? 1 : 0;
   summary_.compared += verdict.compared ? 1 : 0;
@@ -49,6 +81,7 @@ std::string Tally::commonest(const Messages& messages) {
 
 OpSummary Tally::summary() const {
   OpSummary summary = summary_;
+  summary.is_cut_short = is_interrupted();
   if (summary.cases == 0) {
     summary.status = Coverage::Skipped;
     summary.reason = "the run ended before its turn";

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <unordered_set>
 
 #include "core/run_results.h"
 #include "harness/campaign/plan.h"
@@ -13,7 +14,9 @@ class Tally {
  public:
   explicit Tally(const Task& task) : task_(task), summary_{task.schema->name, task.pair} {}
 
-  void count(const Verdict& verdict);
+  void count(const Call& call, const Verdict& verdict);
+  /// Only the branches, of a case that was counted before.
+  void count(const Trail& trail);
   /// More cases would be wasted: the reference has no kernel, or a side keeps hanging.
   std::optional<std::string> reason_to_stop() const;
   OpSummary summary() const;
@@ -25,6 +28,7 @@ class Tally {
   };
   using Messages = std::map<std::string, Seen>;
 
+  void add_reach(const Call& call, const Verdict& verdict);
   void note(Messages& messages, const std::string& message) const;
   static std::string commonest(const Messages& messages);
 
@@ -32,6 +36,7 @@ class Tally {
   OpSummary summary_;
   Messages errors_;
   Messages declines_;
+  std::unordered_set<std::uint64_t> branches_;
   std::int64_t missing_ = 0;
   std::int64_t hangs_ = 0;
 };

@@ -41,6 +41,10 @@ std::optional<std::string> Workbench::torch_version() const {
   return torch_catalog_ ? std::optional(supervisor_->torch()->version) : std::nullopt;
 }
 
+void Workbench::revive() const {
+  if (supervisor_) supervisor_->revive();
+}
+
 std::vector<std::string> Workbench::names() const {
   std::vector<std::string> all;
   for (const auto& [name, factory] : factories_) all.push_back(name);
@@ -52,7 +56,9 @@ std::unique_ptr<Implementation> Workbench::make(const std::string& name) const {
   if (unavailable_.contains(name))
     throw InputError("{} cannot run: {}", name, unavailable_.at(name));
   std::vector<std::string> all = names();
-  for (const auto& [other, reason] : unavailable_) all.push_back(other);
+  for (const std::string& other : torch_side_names()) {
+    if (!has(other)) all.push_back(other);
+  }
   throw InputError("unknown implementation '{}' (there are: {}){}", name, join(all, ", "),
                    suggestion(name, all));
 }

@@ -28,6 +28,10 @@ class Workbench {
 
   const Catalog& catalog() const { return torch_catalog_ ? *torch_catalog_ : Catalog::bundled(); }
   std::optional<std::string> torch_version() const;
+  /// Changes when any file does that PyTorch's interpreter has loaded.
+  std::string torch_stamp() const { return torch_catalog_ ? supervisor_->torch()->stamp : ""; }
+  /// Before this process forks: starts the worker again if it has died.
+  void revive() const;
   /// Empty if PyTorch is there.
   const std::string& why_no_torch() const { return why_no_torch_; }
 
@@ -49,6 +53,7 @@ class Sides {
  public:
   explicit Sides(const Workbench& workbench) : workbench_(workbench) {}
   Implementation& operator[](const std::string& name);
+  const Workbench& workbench() const { return workbench_; }
 
  private:
   const Workbench& workbench_;

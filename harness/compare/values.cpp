@@ -117,6 +117,22 @@ std::optional<ValueDifference> first_difference(const TensorResult& subject,
   return std::nullopt;
 }
 
+std::optional<ToleranceUse> closest_to_its_bound(const TensorResult& result,
+                                                 const TensorResult& truth) {
+  if (!result.elements || !is_floating(result.dtype) || !can_judge(truth, result))
+    return std::nullopt;
+  std::optional<ToleranceUse> closest;
+  for (std::size_t i = 0; i < truth.elements->bounds.size(); ++i) {
+    const double exact = truth.elements->reals[i];
+    const ToleranceUse use{
+        tolerance_around(std::abs(exact), truth.elements->bounds[i], truth.dtype),
+        std::abs(result.elements->reals[i] - exact)};
+    if (!std::isfinite(use.tolerance + use.error)) continue;
+    if (!closest || use.error / use.tolerance > closest->error / closest->tolerance) closest = use;
+  }
+  return closest;
+}
+
 bool can_judge(const TensorResult& truth, const TensorResult& result) {
   return truth.dtype == result.dtype && truth.sizes == result.sizes && truth.elements &&
          !truth.elements->bounds.empty();

@@ -36,6 +36,15 @@ double tolerance_around(double magnitude, double bound, DType dtype);
 std::optional<ValueDifference> first_difference(const TensorResult& subject,
                                                 const TensorResult& reference, const Call& call);
 
+struct ToleranceUse {
+  double tolerance;
+  double error;
+};
+
+/// Of the finite elements, the one whose error is the largest share of what the oracle allows it.
+std::optional<ToleranceUse> closest_to_its_bound(const TensorResult& result,
+                                                 const TensorResult& truth);
+
 /// Whether the oracle's result has bounds for the elements of that one.
 bool can_judge(const TensorResult& truth, const TensorResult& result);
 

@@ -37,15 +37,20 @@ TensorSpec cut(const TensorSpec& tensor, const Dims& sizes, const Dims& shift) {
   if (values == nullptr) result.data = tensor.data;
   if (values == nullptr || values->empty() || !result.can_be_allocated()) return result;
   const Dims old_steps = row_major_strides(tensor.sizes);
-  TensorSpec::Values picked(result.numel());
-  for (std::int64_t i = 0; i < std::ssize(picked); ++i) {
-    std::int64_t source = 0;
-    std::int64_t rest = i;
-    for (std::size_t dim = sizes.size(); dim-- > 0; rest /= sizes[dim]) {
-      source += (rest % sizes[dim] + shift[dim]) % tensor.sizes[dim] * old_steps[dim];
+  Dims sources{0};
+  for (std::size_t dim = 0; dim < sizes.size() && result.numel() > 0; ++dim) {
+    Dims offsets(sizes[dim]);
+    for (std::int64_t i = 0; i < sizes[dim]; ++i)
+      offsets[i] = (i + shift[dim]) % tensor.sizes[dim] * old_steps[dim];
+    Dims longer;
+    longer.reserve(sources.size() * offsets.size());
+    for (const std::int64_t source : sources) {
+      for (const std::int64_t offset : offsets) longer.push_back(source + offset);
     }
-    picked[i] = (*values)[source];
+    sources = std::move(longer);
   }
+  TensorSpec::Values picked(result.numel());
+  for (std::size_t i = 0; i < picked.size(); ++i) picked[i] = (*values)[sources[i]];
   result.data = std::move(picked);
   return result;
 }

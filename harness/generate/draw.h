@@ -87,6 +87,8 @@ class Draw : public Choices {
 
   TensorSpec laid_out_in_order(const TensorSpec& tensor, const Dims& order, int percent_irregular);
   Dims any_order(std::int64_t rank);
+  /// At an end of the dtype's range, or just past it.
+  Scalar scalar_at_limit(DType operand);
   double real(const FloatFormat& format);
   std::int64_t integer(IntegerRange range);
 

@@ -1,6 +1,7 @@
 #include "harness/generate/finish.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
@@ -60,6 +61,24 @@ Call with_repeated_tensor(Draw& draw, Call call) {
   if (options.empty()) return call;
   const auto [item, name] = draw.pick(options);
   *item = SameAs{name};
+  return call;
+}
+
+Call with_scalar_as_element(Draw& draw, Call call) {
+  std::vector<Scalar> scalars;
+  for_each_value(std::as_const(call), [&](const Parameter& parameter, const Value& value) {
+    const BaseType type = parameter.type.base;
+    if (value.is<Scalar>() && (type == BaseType::Scalar || type == BaseType::Float)) {
+      scalars.push_back(value.as<Scalar>());
+    }
+  });
+  if (scalars.empty()) return call;
+  for (const auto& slot : call.tensors()) {
+    auto* values = std::get_if<TensorSpec::Values>(&slot.spec->data);
+    if (values == nullptr || values->empty() || !is_operand(*slot.parameter, *slot.spec)) continue;
+    const Scalar element = nearest_element(slot.spec->dtype, draw.pick(scalars));
+    (*values)[draw.below(values->size())] = element;
+  }
   return call;
 }
 

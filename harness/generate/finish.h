@@ -13,6 +13,8 @@ Call with_allowed_dtypes(Draw& draw, Call call);
 Call with_writable_layouts(Draw& draw, Call call);
 /// Passes an earlier tensor again, in the place of one of its sizes or of any.
 Call with_repeated_tensor(Draw& draw, Call call);
+/// Gives an element of an operand the value of a scalar argument, which may be a bound or a step.
+Call with_scalar_as_element(Draw& draw, Call call);
 /// Moves the call, or where both sides take labels some of its tensors, off the CPU.
 Call with_devices(Draw& draw, const Call& call);
 /// Grows one size past 2^31, if no tensor then overflows 64 bits.

@@ -11,6 +11,7 @@
 #include "harness/generate/finish.h"
 #include "harness/generate/mutate.h"
 #include "harness/generate/outputs.h"
+#include "harness/generate/scale.h"
 #include "harness/generate/seeds.h"
 
 namespace conform {
@@ -76,11 +77,44 @@ Generator::Generator(SchemaPtr schema, const Catalog& catalog, DrawOptions optio
 
 void Generator::start_from(const std::vector<Call>& calls) {
   for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-    if (call->op() == schema_->name) given_.push_back(*call);
-    if (call->op() == schema_->name || call->op() == drawn_schema_->name) {
-      seeds_.push_back(on_device(converted(*call, drawn_schema_), {}));
+    if (call->op() != schema_->name && call->op() != drawn_schema_->name) continue;
+    const bool is_large = largest_tensor(*call) > kLargestDrawn;
+    const Call small = scaled_down(on_device(*call, {}), kLargestKept, ask_);
+    if (call->op() == schema_->name && !(is_large && std::ranges::count(given_, small) > 0)) {
+      given_.push_back(is_large ? small : *call);
     }
+    // One that stays large would slow every case, so it is varied only if there is nothing else.
+    if (seeds_.empty() || largest_tensor(small) <= kLargestDrawn)
+      seeds_.push_back(converted(small, drawn_schema_));
   }
+}
+
+Drawn Generator::vary(Choices& choices, const Drawn& parent, const std::optional<Value>& constant) {
+  Draw draw(choices, options_);
+  const Call inputs = on_device(converted(parent.call, drawn_schema_), {});
+  Drawn drawn{inputs, Origin::OneChange};
+  if (constant) {
+    drawn.call = with_constant(draw, *constant, inputs);
+  } else if (const std::size_t how = draw.weighted({45, 45, 10}); how == 0) {
+    drawn = {mutate_in_step(draw, inputs), Origin::InStep};
+  } else if (how == 1) {
+    drawn.call = mutate_one_argument(draw, hints_, inputs);
+  } else {
+    drawn = {break_one_argument(draw, hints_, inputs), Origin::Broken};
+  }
+  drawn = usable_or(inputs, std::move(drawn));
+  last_inputs_ = with_allowed_dtypes(draw, std::move(drawn.call));
+  return {finish(draw, *last_inputs_), std::max(drawn.origin, parent.origin)};
+}
+
+Drawn Generator::usable_or(const Call& parent, Drawn drawn) const {
+  const bool is_usable =
+      repeats_are_sound(drawn.call) &&
+      largest_tensor(drawn.call) <= std::max(kLargestDrawn, largest_tensor(parent));
+  if (!is_usable) return {parent, drawn.origin};
+  if (drawn.origin == Origin::InStep && !keeps_ties(parent, drawn.call))
+    drawn.origin = Origin::OneChange;
+  return drawn;
 }
 
 void Generator::lead_with(const std::vector<Call>& calls) {
@@ -149,7 +183,7 @@ Origin Generator::pick_origin(Draw& draw) const {
   const int if_valid = has_valid ? 1 : 0;
   if (family_ != nullptr) {
     return static_cast<Origin>(
-        draw.weighted({0, 74, 9 * if_valid, 2, 5 * if_valid, 10 * if_valid}));
+        draw.weighted({0, 71, 9 * if_valid, 2, 5 * if_valid, 13 * if_valid}));
   }
   if (!has_valid)
     return near_misses_.empty() || !draw.chance(60) ? Origin::Guessed : Origin::OneChange;
@@ -195,11 +229,7 @@ Drawn Generator::draw_inputs(Draw& draw, Origin origin) {
       call = mutate_in_step(draw, std::move(call));
     }
   }
-  const bool is_usable = repeats_are_sound(call) &&
-                         largest_tensor(call) <= std::max(kLargestDrawn, largest_tensor(parent));
-  if (!is_usable) return {parent, origin};
-  if (origin == Origin::InStep && !keeps_ties(parent, call)) origin = Origin::OneChange;
-  return {std::move(call), origin};
+  return usable_or(parent, {std::move(call), origin});
 }
 
 Call Generator::finish(Draw& draw, Call call) {
@@ -213,6 +243,7 @@ Call Generator::finish(Draw& draw, Call call) {
     Call repeated = with_repeated_tensor(draw, call);
     if (repeats_are_sound(repeated)) call = std::move(repeated);
   }
+  if (options_.values && draw.chance(10)) call = with_scalar_as_element(draw, std::move(call));
   if (options_.huge_sizes && draw.chance(20)) call = with_huge_size(draw, call);
   const int percent_moved = schema_->find("device") ? 30 : 8;
   return options_.devices && draw.chance(percent_moved) ? with_devices(draw, call) : call;
@@ -237,6 +268,11 @@ void Generator::observe(const Drawn& drawn, const Outcome& reference, bool subje
   } else if (reference.refused()) {
     keep_near_miss(*last_inputs_, reference.message);
   }
+}
+
+void Generator::learn(const Drawn& drawn, const Outcome& reference, bool subject_refused) {
+  last_inputs_ = on_device(converted(drawn.call, drawn_schema_), {});
+  observe(drawn, reference, subject_refused);
 }
 
 void Generator::keep_near_miss(const Call& call, const std::string& error) {

@@ -34,11 +34,17 @@ class Generator {
   /// `ask` is used to learn the sizes of results, for `out` tensors.
   Generator(SchemaPtr schema, const Catalog& catalog, DrawOptions options, AskReference ask);
 
-  /// Calls to make first as they are, and then to vary.
+  /// Calls to make first, and then to vary. Large ones are scaled down.
   void start_from(const std::vector<Call>& calls);
   /// Calls to make as they are, after those, and never to vary.
   void lead_with(const std::vector<Call>& calls);
   Drawn next(Choices& choices);
+  /// Learns from a call that it did not draw, as `observe` does.
+  void learn(const Drawn& drawn, const Outcome& reference, bool subject_refused);
+  /// Whether `next` still has calls that it was given.
+  bool has_given_calls() const { return !given_.empty(); }
+  /// A step away from a call of the caller's choosing. It may put `constant` into the call.
+  Drawn vary(Choices& choices, const Drawn& parent, const std::optional<Value>& constant);
   /// Tells what became of the last call. One that the subject refused is not built on: the
   /// reference may only have failed to check it.
   void observe(const Drawn& drawn, const Outcome& reference, bool subject_refused);
@@ -55,6 +61,7 @@ class Generator {
 
   Origin pick_origin(Draw& draw) const;
   Drawn draw_inputs(Draw& draw, Origin origin);
+  Drawn usable_or(const Call& parent, Drawn drawn) const;
   Call finish(Draw& draw, Call call);
   const Call& some_valid_call(Draw& draw) const;
   void keep_valid(const Call& call);

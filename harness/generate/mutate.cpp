@@ -122,13 +122,23 @@ void mutate_list(Draw& draw, Guesser& guesser, const Parameter& parameter, Value
   }
 }
 
-void break_item(Draw& draw, Guesser& guesser, const Parameter& parameter, std::int64_t rank,
+/// Just outside what an integer may be: often a size of the call, or what it is now.
+std::int64_t broken_integer(Draw& draw, const Call& call, const Value& item) {
+  Dims limits = distinct_sizes(call);
+  if (item.is<Scalar>()) limits.push_back(item.as<Scalar>().to_int() % kMaxAllocated);
+  if (limits.empty() || !draw.chance(45)) return draw.pick({0, -1, -2, 3, 7, 12});
+  const std::int64_t limit = draw.pick(limits);
+  return draw.pick({limit, limit + 1, -limit - 1});
+}
+
+void break_item(Draw& draw, Guesser& guesser, const Parameter& parameter, const Call& call,
                 Value& item) {
+  const std::int64_t rank = highest_rank(call);
   if (item.is<TensorSpec>()) return mutate_tensor(draw, item.as<TensorSpec>());
   if (role_of(parameter) == Role::Dimension) {
     item = draw.pick({rank, -rank - 1, rank + 2});
   } else if (parameter.type.is_integer()) {
-    item = draw.pick({0, -1, -2, 7, 12});
+    item = broken_integer(draw, call, item);
   } else if (parameter.type.base == BaseType::Float) {
     item = draw.pick({-1.0, 0.0, 2.0, -0.5});
   } else if (parameter.type.base == BaseType::Scalar) {
@@ -136,6 +146,14 @@ void break_item(Draw& draw, Guesser& guesser, const Parameter& parameter, std::i
   } else {
     item = guesser.item(parameter);
   }
+}
+
+void make_negative_at_same_sum(Value& item, Value& other) {
+  const auto small = [](const Value& one) {
+    return one.is<Scalar>() ? one.as<Scalar>().to_int() % kMaxAllocated : 0;
+  };
+  other = small(other) + small(item) + 1;
+  item = -1;
 }
 
 /// One that a case can vary, or none.
@@ -245,23 +263,28 @@ Call follow_a_hint(Draw& draw, const Hints& hints, Call call) {
 Call break_one_argument(Draw& draw, const Hints& hints, Call call) {
   const auto index = pick_argument(draw, *call.schema);
   if (!index) return call;
+  // Kernels return early on empty tensors, some before a check and some after it.
+  if (const Dims sizes = distinct_sizes(call); !sizes.empty() && draw.chance(20)) {
+    call = with_size_replaced(call, draw.pick(sizes), 0, Follow::Extents);
+  }
   const Parameter& parameter = call.schema->arguments[*index];
-  const std::int64_t rank = highest_rank(call);
   Guesser guesser(draw, hints, call);
   Value& value = call.arguments[*index];
   if (!parameter.type.list) {
-    break_item(draw, guesser, parameter, rank, value);
+    break_item(draw, guesser, parameter, call, value);
   } else if (is_filled_list(value)) {
     auto& list = value.as<Value::List>();
     const std::int64_t at = draw.between(0, std::ssize(list) - 1);
     // PyTorch's argument parser refuses a list of flags of another length: no kernel would run.
     const int if_resizable = parameter.type.base == BaseType::Bool ? 0 : 1;
+    const int if_summed = parameter.type.is_integer() && list.size() > 1 ? 1 : 0;
     const std::size_t how =
-        draw.weighted({70, 12 * if_resizable, 12 * if_resizable, 6 * if_resizable});
-    if (how == 0) break_item(draw, guesser, parameter, rank, list[at]);
+        draw.weighted({70, 12 * if_resizable, 12 * if_resizable, 6 * if_resizable, 12 * if_summed});
+    if (how == 0) break_item(draw, guesser, parameter, call, list[at]);
     if (how == 1) list.erase(list.begin() + at);
     if (how == 2) list.push_back(Value(list[at]));
     if (how == 3) list.clear();
+    if (how == 4) make_negative_at_same_sum(list[at], list[(at + 1) % list.size()]);
   } else {
     value = guesser.argument(parameter);
   }

@@ -20,6 +20,10 @@ Call with_unit_sizes(Draw& draw, const Hints& hints, Call call);
 /// Gives a tensor, mostly one that the error message names, a rank or a size that it names too.
 Call follow_a_hint(Draw& draw, const Hints& hints, Call call);
 
+/// Puts a number or a word from a kernel's source, or a number beside it, where the kernel may have
+/// been looking for it: into an argument, a size, a rank or the length of a list.
+Call with_constant(Draw& draw, const Value& constant, Call call);
+
 /// Changes one argument in a way that most operators should refuse.
 Call break_one_argument(Draw& draw, const Hints& hints, Call call);
 

@@ -37,7 +37,10 @@ Dims Draw::shape(std::int64_t least_rank, std::int64_t most_rank, std::int64_t l
   auto rank = static_cast<std::int64_t>(weighted({8, 18, 25, 21, 18, 7, 3}));
   if (rank < least_rank || rank > most_rank) rank = between(least_rank, most_rank);
   Dims sizes(rank);
-  for (std::int64_t& one : sizes) one = size(least_size);
+  // Among dimensions of size 1, the rules that order strides have ties to break.
+  const bool is_thin = rank > 1 && chance(10);
+  for (std::int64_t& one : sizes)
+    one = is_thin ? std::max(least_size, between(1, 2)) : size(least_size);
   trim_to(sizes, kUsualElements, least_size);
   if (rank > 0 && chance(12)) {
     std::int64_t& long_one = sizes[chance(50) ? rank - 1 : between(0, rank - 1)];

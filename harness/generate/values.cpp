@@ -46,7 +46,22 @@ Scalar Draw::element(DType dtype) {
   return nearest_element(dtype, std::complex(real_part, imaginary_part));
 }
 
+Scalar Draw::scalar_at_limit(DType operand) {
+  if (is_inexact(operand)) {
+    const double largest = float_format(operand).max;
+    const double sign = chance(35) ? -1 : 1;
+    return sign * pick({HUGE_VAL, largest, std::nextafter(largest, HUGE_VAL), HUGE_VAL});
+  }
+  const IntegerRange range = integer_range(operand);
+  const std::int64_t beyond = byte_size(operand) < 8 && chance(50) ? 1 : 0;
+  // An unsigned dtype takes negative numbers too, which wrap around.
+  const std::int64_t limit = pick({range.max + beyond, range.min - beyond, -range.max - beyond});
+  return chance(25) ? Scalar(static_cast<double>(limit)) : Scalar(limit);
+}
+
 Scalar Draw::scalar(DType operand) {
+  // Without error bounds, the values that such scalars lead to could not be judged.
+  if ((!options_.values || options_.extreme_values) && chance(8)) return scalar_at_limit(operand);
   const bool takes_floats = is_inexact(operand);
   switch (weighted(
       {45, takes_floats ? 50 : 5, operand == DType::Bool ? 30 : 2, is_complex(operand) ? 25 : 1})) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/case_file.h"
 #include "core/catalog.h"
@@ -100,9 +101,11 @@ Aspects Examiner::aspects(const Call& call) const {
 
 Outcome Examiner::run(Implementation& side, const Call& call, const Mode& mode,
                       std::span<const Call> resized) {
-  if (side.capabilities().holds_data && largest_tensor(call) > kMaxAllocated) {
+  const std::int64_t most = side.capabilities().most_elements;
+  if (side.capabilities().holds_data && largest_tensor(call) > most) {
     return Outcome::failure(
-        Status::Declined, fmt::format("a tensor is above the limit of {} elements", kMaxAllocated));
+        Status::Declined,
+        fmt::format("{} takes no tensor of more than {} elements", side.name(), most));
   }
   if (side.capabilities().compiles) compiled_.insert(hash_without_data(call));
   const Aspects compared = aspects(call);
@@ -110,8 +113,9 @@ Outcome Examiner::run(Implementation& side, const Call& call, const Mode& mode,
                             compared != Aspects::OnlyDevices && has_defined_values(*call.schema);
   const bool keeps_labels = side.capabilities().devices == Devices::Labels &&
                             (compared == Aspects::All || compared == Aspects::OnlyDevices);
-  if (keeps_labels || is_all_on_cpu(call)) return side.run({call, mode, wants_values, resized});
-  Outcome outcome = side.run({on_device(call, {}), mode, wants_values});
+  if (keeps_labels || is_all_on_cpu(call))
+    return side.run({call, mode, wants_values, resized, patience_});
+  Outcome outcome = side.run({on_device(call, {}), mode, wants_values, {}, patience_});
   return compared == Aspects::OnlyDevices ? with_devices_by_rule(call, std::move(outcome))
                                           : outcome;
 }
@@ -136,11 +140,15 @@ Verdict Examiner::examine_thriftily(const Call& call) {
   const int seen =
       outcome.refused() ? ++refusals_[error_symptom(outcome.message, *call.schema)] : 0;
   if (seen <= kAlwaysTried || seen % kThenOneIn == 0) return examine(call, std::move(outcome));
-  return {.reference = std::move(outcome), .declined = "the subject was spared a common refusal"};
+  Trail trail = std::move(outcome.trail);
+  return {.reference = std::move(outcome),
+          .declined = "the subject was spared a common refusal",
+          .trail = std::move(trail)};
 }
 
 Verdict Examiner::examine(const Call& call, Outcome reference) {
   Verdict verdict{std::move(reference)};
+  verdict.trail = std::move(verdict.reference.trail);
   const Status status = verdict.reference.status;
   if (status == Status::Declined) verdict.declined = verdict.reference.message;
   if (status == Status::Declined || status == Status::Missing) return verdict;
@@ -169,6 +177,7 @@ void Examiner::examine_in_mode(const Call& call, const Mode& mode, bool at_other
       mode.symbolic && at_other_sizes && reference.returned() && is_all_on_cpu(call);
   const std::vector<Call> resized = resizes ? resized_variants(call) : std::vector<Call>{};
   const Outcome& subject = verdict.subject = run(subject_, call, mode, resized);
+  verdict.trail.add(std::exchange(verdict.subject.trail, {}));
   verdict.compared |= subject.returned() && reference.returned();
   verdict.subject_refused |= subject.refused();
   if (subject.status == Status::Declined) verdict.declined = subject.message;

@@ -19,6 +19,7 @@ struct Verdict {
   bool subject_refused = false;
   std::optional<std::string> declined;  ///< why a side gave no verdict
   std::vector<Evidence> evidence;       ///< at most one for each kind and symptom
+  Trail trail;                          ///< of the reference, and of the subject in every mode
 };
 
 /// Runs cases on a subject and a reference, and compares.
@@ -38,6 +39,8 @@ class Examiner {
   std::optional<Evidence> reproduce(const Call& call, const Evidence& earlier);
   Outcome ask_reference(const Call& call);
   void restart();
+  /// The share of the time limit after which a call counts as hung.
+  void set_patience(double patience) { patience_ = patience; }
 
   /// Whether a side compiles its calls, which makes each new kind of call costly.
   bool compiles() const { return subject().compiles || reference().compiles; }
@@ -63,6 +66,7 @@ class Examiner {
   std::map<std::string, int> refusals_;     ///< by symptom
   std::unique_ptr<Implementation> oracle_;  ///< if both sides give values, and neither bounds
   std::set<std::uint64_t> compiled_;
+  double patience_ = 1;
 };
 
 }  // namespace conform

@@ -84,7 +84,7 @@ class Meter {
       const std::int64_t measured_before = measurement_.errors.measured();
       const Verdict verdict = examine(drawn.call, drawn.origin > Origin::InStep);
       generator.observe(drawn, verdict.reference, verdict.subject_refused);
-      tally.count(verdict);
+      tally.count(drawn.call, verdict);
       if (!verdict.compared) continue;
       if (std::ranges::count(sweep, drawn.call) > 0) {
         measurement_.swept = true;
@@ -161,7 +161,7 @@ TaskResult measure_task(const Task& task, const CheckSettings& settings, const C
     measurements.push_back(Meter(task, share, examiner, collector).run(catalog, tally, own));
   }
   TaskResult result{tally.summary()};
-  result.findings = collector.finish(result.summary);
+  result.findings = collector.confirmed(result.summary);
   return result;
 }
 
@@ -199,7 +199,8 @@ std::vector<Task> plan_measurements(const std::vector<std::string>& patterns, Pa
       throw InputError("{} computes no values, so it has no error to measure", subject);
     }
   }
-  return plan_tasks(select_overloads(patterns, workbench.catalog()), choice, workbench);
+  Sides sides(workbench);
+  return plan_tasks(select_overloads(patterns, workbench.catalog()), choice, sides);
 }
 
 Measured measure(const std::vector<Task>& tasks, const CheckSettings& settings,

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/finding.h"
+#include "core/run_results.h"
 
 namespace conform {
 
@@ -13,10 +13,17 @@ class KnownList {
  public:
   /// The entries of corpus/known for that PyTorch version, and those for any.
   static KnownList bundled(std::string_view torch_version);
-  /// Throws an InputError that names the file and the entry.
+  /// Throws an InputError that names the entry.
+  static KnownList parse(std::string_view text);
+  /// The same, naming the file too.
   static KnownList read(const std::filesystem::path& path);
 
+  /// Adds the bundled entries, if the list says that it extends them.
+  void extend(std::string_view torch_version);
   std::optional<Triage> match(const Finding& finding) const;
+  /// A line for each of the user's entries that names something which was checked, and that no
+  /// finding matches.
+  std::vector<std::string> unmatched(const RunResults& run) const;
   /// Some of its entries were made for one PyTorch version.
   bool is_for_a_version() const { return is_for_a_version_; }
 
@@ -37,7 +44,14 @@ class KnownList {
   void add(std::string_view text, std::optional<std::string_view> torch_version);
 
   std::vector<Entry> entries_;
+  std::size_t own_entries_ = 0;  ///< the first ones, which are the user's
   bool is_for_a_version_ = false;
+  bool extends_bundled_ = false;
 };
+
+/// The text of a known list with an entry for each of the findings, and all else as it was. Empty
+/// text starts a list that extends the bundled one. Throws InputError.
+std::string with_entries_for(std::string text, const std::vector<Finding>& findings,
+                             const std::string& reason);
 
 }  // namespace conform

@@ -115,6 +115,10 @@ Traits arguments_among(const Traits& traits) {
   return arguments;
 }
 
+Traits needed_arguments(const Finding& finding) {
+  return arguments_among({finding.needs.begin(), finding.needs.end()});
+}
+
 bool has_all(const Traits& traits, const std::vector<std::string>& needs) {
   return std::ranges::all_of(needs, [&](const std::string& need) { return traits.contains(need); });
 }

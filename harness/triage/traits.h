@@ -22,6 +22,7 @@ std::vector<std::string> needs_of(const Evidence& smallest);
 
 /// The `arg:` traits alone.
 Traits arguments_among(const Traits& traits);
+Traits needed_arguments(const Finding& finding);
 bool has_all(const Traits& traits, const std::vector<std::string>& needs);
 
 /// Whether a known list may name it as a need.

@@ -19,19 +19,17 @@ Channel& Channel::operator=(Channel&& other) noexcept {
   return *this;
 }
 
-Channel::~Channel() {
-  if (descriptor_ >= 0) close(descriptor_);
+void Channel::close() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  descriptor_ = -1;
 }
 
 std::pair<Channel, Channel> Channel::make_pair() {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
-    throw InputError("cannot open a socket to the Python worker: {}", std::strerror(errno));
+    throw InputError("cannot open a socket to a worker: {}", std::strerror(errno));
   }
-  std::pair<Channel, Channel> pair;
-  pair.first.descriptor_ = ends[0];
-  pair.second.descriptor_ = ends[1];
-  return pair;
+  return {Channel(ends[0]), Channel(ends[1])};
 }
 
 bool Channel::send(std::string_view line) {
@@ -44,10 +42,10 @@ bool Channel::send(std::string_view line) {
   return true;
 }
 
-bool Channel::send_descriptor(int descriptor) {
+bool Channel::send_descriptors(const std::array<int, 2>& descriptors) {
   char newline = '\n';
   iovec payload{&newline, 1};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof descriptors)> control{};
   msghdr message{.msg_iov = &payload,
                  .msg_iovlen = 1,
                  .msg_control = control.data(),
@@ -55,8 +53,8 @@ bool Channel::send_descriptor(int descriptor) {
   cmsghdr* header = CMSG_FIRSTHDR(&message);
   header->cmsg_level = SOL_SOCKET;
   header->cmsg_type = SCM_RIGHTS;
-  header->cmsg_len = CMSG_LEN(sizeof(int));
-  std::memcpy(CMSG_DATA(header), &descriptor, sizeof(int));
+  header->cmsg_len = CMSG_LEN(sizeof descriptors);
+  std::memcpy(CMSG_DATA(header), descriptors.data(), sizeof descriptors);
   return sendmsg(descriptor_, &message, MSG_NOSIGNAL) == 1;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <string>
 #include <utility>
@@ -12,17 +13,19 @@ class Channel {
   enum class Read { Line, Closed, TimedOut, Interrupted };
 
   Channel() = default;
+  explicit Channel(int descriptor) : descriptor_(descriptor) {}
   Channel(Channel&& other) noexcept { *this = std::move(other); }
   Channel& operator=(Channel&& other) noexcept;
-  ~Channel();
+  ~Channel() { close(); }
 
   static std::pair<Channel, Channel> make_pair();
 
   int descriptor() const { return descriptor_; }
   /// False if the other end is gone.
   bool send(std::string_view line);
-  /// Hands the other end a copy of a descriptor.
-  bool send_descriptor(int descriptor);
+  /// Hands the other end copies of two descriptors.
+  bool send_descriptors(const std::array<int, 2>& descriptors);
+  void close();
   Read receive(std::string& line, std::chrono::duration<double> limit);
 
  private:

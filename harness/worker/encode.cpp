@@ -1,130 +1,142 @@
-#include <fmt/core.h>
+#include <fmt/compile.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
 
 #include "core/json.h"
+#include "core/text.h"
 #include "harness/worker/protocol.h"
 
 namespace conform {
 namespace {
 
-template <typename Number>
-void append_bytes(std::string& hex, Number number) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  for (const unsigned char byte : std::bit_cast<std::array<unsigned char, sizeof number>>(number)) {
-    hex += kDigits[byte >> 4];
-    hex += kDigits[byte & 15];
-  }
-}
-
 /// As int64, double or two doubles.
-std::string to_hex(const TensorSpec::Values& cells, DType dtype) {
-  std::string hex;
+std::string cells_in_hex(const TensorSpec::Values& cells, DType dtype) {
+  std::vector<std::int64_t> words;
   for (const Scalar& cell : cells) {
-    if (is_inexact(dtype)) {
-      append_bytes(hex, cell.to_double());
-    } else {
-      append_bytes(hex, cell.to_int());
-    }
-    if (is_complex(dtype)) append_bytes(hex, cell.to_complex().imag());
+    words.push_back(is_inexact(dtype) ? std::bit_cast<std::int64_t>(cell.to_double())
+                                      : cell.to_int());
+    if (is_complex(dtype)) words.push_back(std::bit_cast<std::int64_t>(cell.to_complex().imag()));
   }
-  return hex;
+  return to_hex(std::as_bytes(std::span(words)));
 }
 
+/// Writes text, since building a document first would take as long as an eager call. Names from a
+/// schema are identifiers, and need no escaping.
 class Encoder {
  public:
   /// `shape` decides which arguments are passed, so that a resized call passes the same ones.
-  Encoder(const Call& shape, bool with_data, bool with_symints)
-      : shape_(shape), with_data_(with_data), with_symints_(with_symints) {}
+  Encoder(const Call& shape, bool with_data, bool with_symints, std::string& text)
+      : shape_(shape), with_data_(with_data), with_symints_(with_symints), text_(text) {}
 
   /// By position where the schema allows, since decompositions name their parameters as they like.
-  Json call(const Call& call) const {
+  void add_call(const Call& call) {
     const std::vector<Parameter>& parameters = call.schema->arguments;
     std::size_t positional = 0;
     for (std::size_t i = 0; i < parameters.size() && !parameters[i].keyword_only; ++i) {
       if (!shape_.is_default(i)) positional = i + 1;
     }
-    Json args = Json::array();
-    Json kwargs = Json::object();
-    for (std::size_t i = 0; i < parameters.size(); ++i) {
-      if (i < positional) {
-        args.push_back(argument(i, call.arguments[i]));
-      } else if (!shape_.is_default(i)) {
-        kwargs[parameters[i].name] = argument(i, call.arguments[i]);
-      }
+    text_ += R"({"args":[)";
+    for (std::size_t i = 0; i < positional; ++i) add_argument(i, call.arguments[i]);
+    end(']');
+    text_ += R"("kwargs":{)";
+    for (std::size_t i = positional; i < parameters.size(); ++i) {
+      if (shape_.is_default(i)) continue;
+      add(FMT_COMPILE("\"{}\":"), parameters[i].name);
+      add_argument(i, call.arguments[i]);
     }
-    Json json = Json::object();
-    json["args"] = std::move(args);
-    json["kwargs"] = std::move(kwargs);
-    return json;
+    end('}');
+  }
+
+  /// Each value is followed by a comma, which the end of its list or object takes back.
+  void end(char bracket) {
+    if (text_.back() == ',') text_.pop_back();
+    text_ += {bracket, ','};
   }
 
  private:
-  Json argument(std::size_t index, const Value& value) const {
+  template <typename Format, typename... Values>
+  void add(const Format& format, const Values&... values) {
+    fmt::format_to(std::back_inserter(text_), format, values...);
+  }
+
+  void add_dims(std::string_view key, const Dims& dims) {
+    add(FMT_COMPILE("\"{}\":["), key);
+    for (const std::int64_t dim : dims) add(FMT_COMPILE("{},"), dim);
+    end(']');
+  }
+
+  void add_argument(std::size_t index, const Value& value) {
     const std::string& name = shape_.schema->arguments[index].name;
-    if (!value.is<Value::List>()) return item(index, name, value);
-    Json list = Json::array();
+    if (!value.is<Value::List>()) return add_item(index, name, value);
+    text_ += '[';
+    std::size_t position = 0;
     for (const Value& one : value.as<Value::List>()) {
-      list.push_back(item(index, fmt::format("{}[{}]", name, list.size()), one));
+      add_item(index, fmt::format(FMT_COMPILE("{}[{}]"), name, position++), one);
     }
-    return list;
+    end(']');
   }
 
-  Json item(std::size_t index, const std::string& name, const Value& value) const {
+  void add_item(std::size_t index, const std::string& name, const Value& value) {
     const BaseType type = shape_.schema->arguments[index].type.base;
-    if (value.is<TensorSpec>()) return tensor(name, value.as<TensorSpec>());
+    if (value.is<TensorSpec>()) return add_tensor(name, value.as<TensorSpec>());
     if (value.is<std::string>() && type != BaseType::String) {
-      return {{type == BaseType::Device ? "device" : "constant", value.as<std::string>()}};
+      add(FMT_COMPILE("{{\"{}\":{}}},"), type == BaseType::Device ? "device" : "constant",
+          dump_json(value.as<std::string>()));
+    } else if (!value.is<Scalar>() || value.as<Scalar>().category() != Category::Integer) {
+      text_ += dump_json(value_to_json(value)) + ',';
+    } else if (with_symints_ && type == BaseType::SymInt && !shape_.is_default(index)) {
+      add(FMT_COMPILE(R"({{"symint":{},"name":"{}"}},)"), value.as<Scalar>().to_int(), name);
+    } else {
+      add(FMT_COMPILE("{},"), value.as<Scalar>().to_int());
     }
-    if (with_symints_ && type == BaseType::SymInt && value.is<Scalar>() &&
-        !shape_.is_default(index)) {
-      return {{"symint", value.as<Scalar>().to_int()}, {"name", name}};
-    }
-    return value_to_json(value);
   }
 
-  Json tensor(const std::string& slot, const TensorSpec& spec) const {
-    Json json = Json::object();
-    json["name"] = slot;
-    json["dtype"] = name(spec.dtype);
-    json["sizes"] = spec.sizes;
-    json["strides"] = spec.strides;
-    json["offset"] = spec.offset;
-    json["length"] = spec.storage_size();
-    json["device"] = name(spec.device);
-    json["written"] = std::ranges::any_of(shape_.parameters_of(slot), &Parameter::written);
-    if (!with_data_) return json;
+  void add_tensor(const std::string& slot, const TensorSpec& spec) {
+    add(FMT_COMPILE(R"({{"name":"{}","dtype":"{}","offset":{},"length":{},"device":"{}",)"), slot,
+        name(spec.dtype), spec.offset, spec.storage_size(), name(spec.device));
+    add_dims("sizes", spec.sizes);
+    add_dims("strides", spec.strides);
+    add(FMT_COMPILE(R"("written":{},)"),
+        std::ranges::any_of(shape_.parameters_of(slot), &Parameter::written));
+    if (with_data_) add_data(spec);
+    end('}');
+  }
+
+  void add_data(const TensorSpec& spec) {
     if (const auto* seed = std::get_if<TensorSpec::Seed>(&spec.data)) {
-      json["seed"] = seed->number;
-    } else if (const auto* fill = std::get_if<TensorSpec::Fill>(&spec.data)) {
-      json["storage"] = to_hex({nearest_element(spec.dtype, fill->value)}, spec.dtype);
-    } else {
-      json["storage"] = to_hex(spec.storage(), spec.dtype);
+      return add(FMT_COMPILE(R"("seed":{})"), seed->number);
     }
-    return json;
+    const auto* fill = std::get_if<TensorSpec::Fill>(&spec.data);
+    const TensorSpec::Values cells =
+        fill != nullptr ? TensorSpec::Values{nearest_element(spec.dtype, fill->value)}
+                        : spec.storage();
+    add(FMT_COMPILE(R"("storage":"{}")"), cells_in_hex(cells, spec.dtype));
   }
 
   const Call& shape_;
   bool with_data_;
   bool with_symints_;
+  std::string& text_;
 };
 
 }  // namespace
 
 std::string encode_request(std::string_view side, bool holds_data, const Request& request) {
-  const Encoder encoder(request.call, holds_data, request.mode.symbolic);
-  Json json = encoder.call(request.call);
-  json["side"] = side;
-  json["op"] = request.call.op();
-  json["values"] = request.wants_values;
+  std::string text;
+  Encoder encoder(request.call, holds_data, request.mode.symbolic, text);
+  encoder.add_call(request.call);
   if (request.mode.symbolic) {
-    json["python_dispatcher"] = request.mode.name == kDispatcherOn;
-    Json& resized = json["resized"] = Json::array();
-    for (const Call& call : request.resized) resized.push_back(encoder.call(call));
+    text +=
+        fmt::format(R"("python_dispatcher":{},"resized":[)", request.mode.name == kDispatcherOn);
+    for (const Call& call : request.resized) {
+      encoder.add_call(call);
+      encoder.end('}');
+    }
+    encoder.end(']');
   }
-  return dump_json(json);
+  return text + fmt::format(FMT_COMPILE(R"("side":"{}","op":"{}","values":{}}})"), side,
+                            request.call.op(), request.wants_values);
 }
 
 }  // namespace conform

@@ -1,6 +1,7 @@
 #include "harness/worker/supervisor.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -13,6 +14,7 @@
 #include "core/error.h"
 #include "core/json.h"
 #include "core/text.h"
+#include "harness/worker/process.h"
 
 namespace conform {
 
@@ -53,7 +55,8 @@ pid_t spawn(const std::string& python, int control, int output) {
 std::string start_message(const WorkerSettings& settings) {
   Json message{{"imports", settings.imports},
                {"sides", settings.sides},
-               {"memory_bytes", settings.memory_bytes}};
+               {"memory_bytes", settings.memory_bytes},
+               {"traces", settings.traces}};
   for (const EmbeddedFile& file : worker_sources())
     message["sources"][std::string(file.name)] = file.text;
   return dump_json(message);
@@ -73,12 +76,14 @@ Supervisor::Supervisor(WorkerSettings settings) : settings_(std::move(settings))
 Supervisor::~Supervisor() { stop(); }
 
 void Supervisor::start() {
-  auto [ours, theirs] = Channel::make_pair();
-  output_ = memfd_create("worker-output", MFD_CLOEXEC);
-  pid_ = spawn(settings_.python, theirs.descriptor(), output_);
-  control_ = std::move(ours);
-  {
-    const Channel closed = std::move(theirs);
+  if (settings_.descriptor) {
+    if (torch_) throw InputError("the Python process that runs the operators has died");
+    control_ = Channel(*settings_.descriptor);
+  } else {
+    auto [ours, theirs] = Channel::make_pair();
+    output_ = memfd_create("worker-output", MFD_CLOEXEC);
+    pid_ = spawn(settings_.python, theirs.descriptor(), output_);
+    control_ = std::move(ours);
   }
   control_.send(start_message(settings_));
   const std::optional<Json> ready = receive_json(control_, kStartLimit);
@@ -90,46 +95,52 @@ void Supervisor::start() {
               : "it died or hung before PyTorch and the imports were loaded" + last_words);
   }
   if (ready->contains("torch") && !torch_) {
-    torch_ = TorchInfo{ready->at("torch"), ready->at("operators"), ready->at("unavailable")};
+    torch_ = TorchInfo{ready->at("torch"), ready->at("operators"), ready->at("unavailable"),
+                       ready->at("stamp")};
   }
 }
 
 std::string Supervisor::stop() {
+  control_.close();
   if (pid_ == 0) return {};
   kill(-pid_, SIGKILL);
   waitpid(std::exchange(pid_, 0), nullptr, 0);
-  char tail[600];
-  const off_t from =
-      std::max<off_t>(0, lseek(output_, 0, SEEK_END) - static_cast<off_t>(sizeof tail));
-  const ssize_t count = pread(output_, tail, sizeof tail, from);
+  const std::string tail = tail_of(output_, 600);
   close(output_);
-  return count > 0 ? fmt::format(":\n{}", trim({tail, static_cast<std::size_t>(count)})) : "";
+  return tail.empty() ? "" : fmt::format(":\n{}", trim(tail));
+}
+
+void Supervisor::revive() {
+  const std::lock_guard lock(mutex_);
+  // Once it is ready, it writes nothing more to this socket.
+  pollfd closed{control_.descriptor(), POLLIN, 0};
+  if (!torch_ || poll(&closed, 1, 0) <= 0) return;
+  stop();
+  start();
 }
 
 Supervisor::Child Supervisor::fork_child() {
   const std::lock_guard lock(mutex_);
+  std::string last_words;
   for (int attempt = 0; attempt < 2; ++attempt) {
-    if (pid_ == 0) start();
-    auto [ours, theirs] = Channel::make_pair();
-    if (control_.send_descriptor(theirs.descriptor())) {
-      if (const auto reply = receive_json(control_, kReplyLimit)) {
-        return {std::move(ours), reply->at("pid"), pid_};
+    if (control_.descriptor() < 0) start();
+    auto [channel, its_channel] = Channel::make_pair();
+    auto [keeper, its_keeper] = Channel::make_pair();
+    if (control_.send_descriptors({its_channel.descriptor(), its_keeper.descriptor()})) {
+      its_keeper.close();
+      if (const auto reply = receive_json(keeper, kReplyLimit)) {
+        return {std::move(channel), std::move(keeper), reply->at("pid")};
       }
     }
-    stop();
+    last_words = stop();
   }
-  throw InputError("{}: the worker cannot fork", settings_.python);
+  throw InputError("{}: the worker cannot fork{}", settings_.python, last_words);
 }
 
-std::optional<std::string> Supervisor::reap(const Child& child, bool dying) {
-  const std::lock_guard lock(mutex_);
-  if (child.parent != pid_) return std::nullopt;
-  control_.send(dump_json({{"reap", child.pid}, {"dying", dying}}));
-  const std::optional<Json> reply = receive_json(control_, kReplyLimit);
-  if (!reply) {
-    stop();
-    return std::nullopt;
-  }
+std::optional<std::string> Supervisor::Child::cause_of_death() {
+  keeper.send("");
+  const std::optional<Json> reply = receive_json(keeper, kReplyLimit);
+  if (!reply) return std::nullopt;
   const std::string last_words = reply->at("last_words");
   return reply->at("how").get<std::string>() + (last_words.empty() ? "" : ": " + last_words);
 }

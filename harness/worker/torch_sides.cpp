@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 #include <unordered_map>
 
 #include "harness/worker/protocol.h"
@@ -52,19 +51,10 @@ bool returns_its_effect(const Schema& schema) {
          std::ranges::all_of(schema.results, is_tensor);
 }
 
-/// How long the process has been ready to run without a core to run on.
-std::chrono::nanoseconds time_kept_waiting(pid_t pid) {
-  std::int64_t running = 0;
-  std::int64_t waiting = 0;
-  std::ifstream(fmt::format("/proc/{}/schedstat", pid)) >> running >> waiting;
-  return std::chrono::nanoseconds(waiting);
-}
-
 class TorchSide final : public Implementation {
  public:
   TorchSide(const Description& description, Supervisor& supervisor)
       : description_(description), supervisor_(supervisor) {}
-  ~TorchSide() override { end_child(false); }
 
   std::string name() const override { return description_.name; }
   const Capabilities& capabilities() const override { return description_.capabilities; }
@@ -72,13 +62,16 @@ class TorchSide final : public Implementation {
     if (!capabilities().has_storage && !returns_its_effect(schema)) return false;
     return description_.required_tag.empty() || schema.has_tag(description_.required_tag);
   }
-  void restart() override { end_child(false); }
+  void restart() override {
+    remembered_.clear();
+    child_.reset();
+  }
 
   Outcome run(const Request& request) override {
     const std::string line = encode_request(name(), capabilities().holds_data, request);
     if (const auto found = remembered_.find(line); found != remembered_.end()) return found->second;
-    std::optional<Outcome> outcome = exchange(line);
-    if (!outcome) outcome = exchange(line);
+    std::optional<Outcome> outcome = ask(line, request.patience);
+    if (!outcome) outcome = ask(line, request.patience);
     if (!outcome) return Outcome::failure(Status::Crashed, "took the whole worker down with it");
     if (remembered_.size() >= kMostRemembered) remembered_.clear();
     if (child_ && !capabilities().holds_data) remembered_.emplace(line, *outcome);
@@ -87,31 +80,17 @@ class TorchSide final : public Implementation {
 
  private:
   /// Nothing if the supervisor died, which is seldom the call's doing.
-  std::optional<Outcome> exchange(const std::string& line) {
+  std::optional<Outcome> ask(const std::string& line, double patience) {
     if (!child_) child_ = supervisor_.fork_child();
-    const auto limit =
-        supervisor_.settings().time_limit * (capabilities().compiles ? kPatienceWithCompilers : 1);
-    std::string reply;
-    Channel::Read read =
-        child_->channel.send(line) ? child_->channel.receive(reply, limit) : Channel::Read::Closed;
-    // A busy machine is no hang.
-    if (read == Channel::Read::TimedOut)
-      read = child_->channel.receive(reply, time_kept_waiting(child_->pid));
-    if (read == Channel::Read::Line) return decode_outcome(reply);
-    const std::optional<std::string> how = end_child(read == Channel::Read::Closed);
-    if (read == Channel::Read::TimedOut) {
-      return Outcome::failure(Status::Crashed, fmt::format("hung for {} s", limit.count()));
+    const auto limit = supervisor_.settings().time_limit * patience *
+                       (capabilities().compiles ? kPatienceWithCompilers : 1);
+    bool is_lost = false;
+    std::optional<Outcome> outcome = exchange(child_->channel, child_->pid, line, limit, is_lost);
+    if (const auto cause = outcome ? std::nullopt : child_->cause_of_death()) {
+      outcome = Outcome::failure(Status::Crashed, *cause);
     }
-    if (read == Channel::Read::Interrupted)
-      return Outcome::failure(Status::Declined, "interrupted");
-    if (!how) return std::nullopt;
-    return Outcome::failure(Status::Crashed, *how);
-  }
-
-  std::optional<std::string> end_child(bool dying) {
-    remembered_.clear();
-    const auto child = std::exchange(child_, std::nullopt);
-    return child ? supervisor_.reap(*child, dying) : std::nullopt;
+    if (is_lost) restart();
+    return outcome;
   }
 
   const Description& description_;
@@ -127,6 +106,10 @@ std::vector<std::string> torch_side_names() {
   std::vector<std::string> names;
   for (const Description& description : descriptions()) names.push_back(description.name);
   return names;
+}
+
+bool is_torch_side(std::string_view name) {
+  return std::ranges::count(descriptions(), name, &Description::name) > 0;
 }
 
 std::unique_ptr<Implementation> make_torch_side(std::string_view name, Supervisor& supervisor) {

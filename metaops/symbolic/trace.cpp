@@ -77,7 +77,7 @@ std::vector<std::int64_t> Trace::read_inputs(const Call& call) const {
   return values;
 }
 
-Valuation Trace::evaluate(const Call& call) const {
+std::variant<Valuation, Outcome> Trace::evaluate(const Call& call) const {
   std::vector<std::int64_t> values = read_inputs(call);
   const auto value_of = [&](Term term) {
     return term.is_number() ? term.value : values[term.node->index];
@@ -95,8 +95,9 @@ Valuation Trace::evaluate(const Call& call) const {
   for (const auto& [condition, is_guard, reason] : constraints_) {
     compute_before(condition.node->index + 1);
     if (value_of(condition) != 0) continue;
-    if (is_guard) decline("the guard " + to_text(condition) + " fails");
-    reject(reason);
+    // Guards fail at most other sizes, and to throw takes as long as the whole kernel.
+    if (is_guard) return Outcome::failure(Status::Declined, "a guard fails");
+    return Outcome::failure(Status::Rejected, reason);
   }
   compute_before(nodes_.size());
   return Valuation(std::move(values));

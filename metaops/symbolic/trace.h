@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/call.h"
+#include "core/outcome.h"
 #include "metaops/symbolic/term.h"
 
 namespace conform::metaops {
@@ -50,9 +51,9 @@ class Trace {
   /// The call is invalid where this true condition is false.
   void add_requirement(Term condition, std::string_view reason);
 
-  /// Evaluates the expressions for another call. The first constraint that fails there throws a
-  /// Refusal: Declined for a guard, Rejected for a requirement.
-  Valuation evaluate(const Call& call) const;
+  /// Evaluates the expressions for another call. The first constraint that fails there gives an
+  /// outcome: Declined for a guard, Rejected for a requirement. An overflow throws a Refusal.
+  std::variant<Valuation, Outcome> evaluate(const Call& call) const;
 
   /// A line for the guards and one for the requirements, where there are any.
   std::vector<std::string> describe() const;

@@ -83,7 +83,7 @@ class Sampler {
 };
 
 /// A pixel whose weight may be zero may also be left out, and then its NaN goes nowhere.
-Real picked(const Real& number, const Real& across, const Real& down) {
+Real if_chosen(const Real& number, const Real& across, const Real& down) {
   if (!number.is_finite() && (across.may_be_zero() || down.may_be_zero())) return Real::unknown();
   return across * down * number;
 }
@@ -96,7 +96,7 @@ bool has_headroom(double number, DType dtype) {
 
 Real weighted(const Real& number, const Real& across, const Real& down, DType dtype) {
   if (!has_headroom(number.value, dtype)) return Real::unknown();
-  return picked(number, across, down).with_roundings(2);
+  return if_chosen(number, across, down).with_roundings(2);
 }
 
 Tensor sample_grid(const Tensor& input, const Tensor& grid, int64_t interpolation, int64_t padding,
@@ -114,7 +114,7 @@ Tensor sample_grid(const Tensor& input, const Tensor& grid, int64_t interpolatio
     sample.for_each_pixel([&](int64_t pixel, const GridTap& x, const GridTap& y) {
       const Real& value = pixels[plane + pixel];
       sums[element].add(sampler.interpolates() ? weighted(value, x.weight, y.weight, input.dtype)
-                                               : picked(value, x.weight, y.weight));
+                                               : if_chosen(value, x.weight, y.weight));
     });
   });
   output.write(totals(sums));

@@ -52,7 +52,7 @@ std::string docstring(const Finding& finding, const RunResults& run) {
   const std::string title = fmt::format("{}: {}, {} vs {}", finding.op(), name(finding.kind()),
                                         subject_label(finding), finding.pair.reference);
   std::string text;
-  for (const std::string& paragraph : {title, "Found with " + versions_text(run) + "."}) {
+  for (const std::string& paragraph : {title, "Found with " + versions_text(run.versions) + "."}) {
     const std::string literal = python_string(paragraph);
     text += literal.substr(1, literal.size() - 2) + (text.empty() ? "\n\n" : "\n");
   }

@@ -15,8 +15,8 @@ namespace conform {
 namespace {
 
 /// With the oracle as the reference.
-std::vector<Call> draw_calls(std::string_view op, int count, const DrawOptions& options = {},
-                             std::uint64_t seed = 1) {
+std::vector<Call> generated_calls(std::string_view op, int count, const DrawOptions& options = {},
+                                  std::uint64_t seed = 1) {
   const auto oracle = make_oracle();
   const auto ask = [&](const Call& call) { return oracle->run({call}); };
   Generator generator(Catalog::bundled().at(op), Catalog::bundled(), options, ask);
@@ -36,7 +36,7 @@ TEST(Generator, ReachesEveryKindOfInput) {
   std::set<std::int64_t> ranks;
   std::set<DType> dtypes;
   bool channels_last = false;
-  for (const Call& call : draw_calls("aten::add.out", 1000, all)) {
+  for (const Call& call : generated_calls("aten::add.out", 1000, all)) {
     traits.merge(traits_of(call));
     for (const auto& slot : call.tensors()) {
       const TensorSpec& tensor = *slot.spec;
@@ -56,12 +56,13 @@ TEST(Generator, ReachesEveryKindOfInput) {
 }
 
 TEST(Generator, DependsOnTheSeedAlone) {
-  EXPECT_EQ(draw_calls("aten::rsub.Tensor", 50), draw_calls("aten::rsub.Tensor", 50));
-  EXPECT_NE(draw_calls("aten::rsub.Tensor", 50), draw_calls("aten::rsub.Tensor", 50, {}, 2));
+  EXPECT_EQ(generated_calls("aten::rsub.Tensor", 50), generated_calls("aten::rsub.Tensor", 50));
+  EXPECT_NE(generated_calls("aten::rsub.Tensor", 50),
+            generated_calls("aten::rsub.Tensor", 50, {}, 2));
 }
 
 TEST(Generator, KeepsToTheDTypesAskedFor) {
-  for (const Call& call : draw_calls("aten::add.Tensor", 200, {.dtypes = {DType::Float16}})) {
+  for (const Call& call : generated_calls("aten::add.Tensor", 200, {.dtypes = {DType::Float16}})) {
     for (const auto& slot : call.tensors()) EXPECT_EQ(slot.spec->dtype, DType::Float16);
   }
 }
@@ -71,7 +72,7 @@ TEST(Generator, MakesCallsOfAnySchemaThatSurviveACaseFile) {
   for (std::size_t i = 0; i < names.size(); i += 29) {
     if (inexpressible_argument(*Catalog::bundled().at(names[i]))) continue;
     for (const Call& call :
-         draw_calls(names[i], 8, {.all_dtypes = true, .devices = true, .huge_sizes = true})) {
+         generated_calls(names[i], 8, {.all_dtypes = true, .devices = true, .huge_sizes = true})) {
       const CaseFile file = parse_case_file(to_text(case_file_of(call)));
       ASSERT_EQ(bind_arguments(call.schema, file.arguments), call) << to_text(file);
     }

@@ -20,7 +20,7 @@ using metaops::Context;
 using metaops::TensorMeta;
 
 constexpr std::uint64_t kSeeds = 20;
-constexpr std::int64_t kCases = 60;
+constexpr std::int64_t kCasesPerSeed = 60;
 
 Workbench::Factory metaops_with(std::string_view op, const metaops::Kernel& kernel) {
   auto table = std::make_shared<metaops::KernelTable>(metaops::KernelTable::standard());
@@ -38,7 +38,7 @@ std::vector<Call> smallest_cases(const std::string& op, const Workbench::Factory
   std::map<std::string, std::string> examples;
   for (std::uint64_t seed = 1; seed <= kSeeds; ++seed) {
     std::vector<Finding> findings =
-        check({task}, {.seed = seed, .cases = kCases}, workbench)[0].findings;
+        check({task}, {.seed = seed, .cases = kCasesPerSeed}, workbench)[0].findings;
     std::erase_if(findings, [&](const Finding& finding) { return finding.kind() != kind; });
     EXPECT_FALSE(findings.empty()) << "seed " << seed;
     for (const Finding& finding : findings) {

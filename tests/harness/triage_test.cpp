@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 #include "harness/calls.h"
-#include "harness/cli/options.h"
+#include "harness/run/duration.h"
 #include "harness/shrink/shrink.h"
 #include "harness/triage/garbage.h"
 #include "harness/triage/known_list.h"

@@ -21,22 +21,26 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::ThrowsMessage;
 
-class ResultsFolder : public testing::Test {
+class Results : public testing::Test {
  protected:
-  ResultsFolder() {
+  Results() {
     std::string pattern = testing::TempDir() + "conform-XXXXXX";
     folder_ = mkdtemp(pattern.data());
   }
-  ~ResultsFolder() override { fs::remove_all(folder_); }
+  ~Results() override { fs::remove_all(folder_); }
 
-  void write(const RunResults& run) const { write_results(run, folder_, Severity::Medium); }
+  void write(const RunResults& run) const {
+    ResultsFolder folder(folder_, Severity::Medium);
+    folder.write(run);
+    if (!run.from_files) folder.remove_other_findings(run);
+  }
   std::string read(const fs::path& file) const { return read_text_file(folder_ / file); }
   fs::path place_of(const Finding& finding) const { return folder_ / "findings" / finding.id(); }
 
   fs::path folder_;
 };
 
-TEST_F(ResultsFolder, SummaryNamesFilesThatExist) {
+TEST_F(Results, SummaryNamesFilesThatExist) {
   Finding own = stride_finding();
   own.pair = {"metaops", "oracle"};
   own.known = Triage{.reason = "why", .fault = "oracle"};
@@ -62,7 +66,7 @@ TEST_F(ResultsFolder, SummaryNamesFilesThatExist) {
   EXPECT_THAT(read(place_of(own) / "bug.md"), HasSubstr(read(place_of(own) / "case.json")));
 }
 
-TEST_F(ResultsFolder, JUnitFailsOnlyForNewFindingsAndIncompleteRuns) {
+TEST_F(Results, JUnitFailsOnlyForNewFindingsAndIncompleteRuns) {
   RunResults run = run_with({stride_finding(), stride_finding("aten::abs.default")});
   run.findings[1].known = Triage{};
   run.ops.push_back({.op = "my::op.default", .status = Coverage::Unreached, .reason = "why"});
@@ -73,7 +77,7 @@ TEST_F(ResultsFolder, JUnitFailsOnlyForNewFindingsAndIncompleteRuns) {
   EXPECT_THAT(read("junit.xml"), HasSubstr(R"(tests="4" failures="1" errors="1" skipped="1")"));
 }
 
-TEST_F(ResultsFolder, ACheckRemovesEarlierFindingsButNothingOfTheUsers) {
+TEST_F(Results, ACheckRemovesEarlierFindingsButNothingOfTheUsers) {
   const Finding plain = stride_finding();
   const Finding annotated = rejection("no");
   write(run_with({plain, annotated}));
@@ -88,7 +92,7 @@ TEST_F(ResultsFolder, ACheckRemovesEarlierFindingsButNothingOfTheUsers) {
   EXPECT_EQ(read("findings/0badc0de/case.json"), "mine");
 }
 
-TEST_F(ResultsFolder, AReplayKeepsEarlierFindings) {
+TEST_F(Results, AReplayKeepsEarlierFindings) {
   write(run_with({stride_finding()}));
   RunResults replay = run_with({});
   replay.from_files = true;
@@ -96,18 +100,18 @@ TEST_F(ResultsFolder, AReplayKeepsEarlierFindings) {
   EXPECT_TRUE(fs::exists(place_of(stride_finding()) / "case.json"));
 }
 
-TEST_F(ResultsFolder, RefusesToOverwriteWhatItDidNotWrite) {
+TEST_F(Results, RefusesToOverwriteWhatItDidNotWrite) {
   for (const char* file : {"summary.json", "junit.xml", "report.html", "findings"}) {
     write_text_file(folder_ / file, "mine");
-    EXPECT_THAT([&] { prepare_results_folder(folder_); },
+    EXPECT_THAT([&] { const ResultsFolder taken(folder_, Severity::Medium); },
                 ThrowsMessage<InputError>(HasSubstr(file)));
-    EXPECT_THROW(prepare_results_folder(folder_ / file / "out"), InputError);
+    EXPECT_THROW(ResultsFolder(folder_ / file / "out", Severity::Medium), InputError);
     EXPECT_EQ(read(file), "mine");
     fs::remove(folder_ / file);
   }
 }
 
-TEST_F(ResultsFolder, BytesThatAreNotTextNeverReachAFile) {
+TEST_F(Results, BytesThatAreNotTextNeverReachAFile) {
   RunResults run = run_with({rejection("last words \xff\x1b")});
   run.notes = {"\xff\x1b"};
   write(run);
@@ -117,7 +121,7 @@ TEST_F(ResultsFolder, BytesThatAreNotTextNeverReachAFile) {
   }
 }
 
-TEST_F(ResultsFolder, AReproHoldsTheOraclesValueAndTolerance) {
+TEST_F(Results, AReproHoldsTheOraclesValueAndTolerance) {
   Finding finding = stride_finding();
   finding.pair = {"torch-cpu", "oracle"};
   finding.evidence.mismatch = {Kind::Value, "", "", {.result = 0, .element = 4, .tolerance = 0.25}};
@@ -132,7 +136,7 @@ TEST_F(ResultsFolder, AReproHoldsTheOraclesValueAndTolerance) {
   EXPECT_THAT(script_for(1e39), HasSubstr(R"py(expected = dict(value=float("inf")))py"));
 }
 
-TEST_F(ResultsFolder, AReproQuotesNamesThatAreNotIdentifiers) {
+TEST_F(Results, AReproQuotesNamesThatAreNotIdentifiers) {
   Finding finding = rejection("no");
   Schema schema = parse_schema("my::op.from(Tensor lambda, *, str in) -> Tensor");
   schema.arguments[0].name = "a\nb";

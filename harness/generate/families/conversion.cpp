@@ -65,6 +65,11 @@ void range(Draw& draw, Call& call) {
   const auto count = static_cast<double>(inner_size(draw));
   const double end = start + step * (count + draw.pick({0.0, 0.0, 0.5}));
   call["end"] = draw.chance(8) ? Scalar(end) : number(end);
+  if (!is_whole || !has(call, "start") || !draw.chance(8)) return;
+  // Where doubles no longer hold every integer, the count shows which type it was worked out in.
+  for (const std::string_view bound : {"start", "end"}) {
+    call[bound] = call[bound].as<Scalar>().to_int() + (std::int64_t{1} << 55);
+  }
 }
 
 void random_permutation(Draw& draw, Call& call) {

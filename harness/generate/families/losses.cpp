@@ -8,7 +8,7 @@ namespace conform {
 namespace {
 
 /// Sets `reduction` and the gradient of the result, whose sizes are `losses` if it is not reduced.
-void draw_reduction(const Operands& operands, const Dims& losses) {
+void draw_loss_reduction(const Operands& operands, const Dims& losses) {
   const std::int64_t reduction = operands.draw.between(0, 2);
   operands.call["reduction"] = reduction;
   operands.set({"grad_output"}, reduction == 0 ? losses : Dims{});
@@ -39,7 +39,7 @@ void distance_to_target(Draw& draw, Call& call) {
   operands.set({"self", "input"}, shape);
   const Operands target{draw, call, target_dtype(operands, is_backward(call) ? 6 : 15)};
   target.set({"target"}, draw.chance(20) ? draw.broadcastable_to(shape) : shape);
-  draw_reduction(operands, shape);
+  draw_loss_reduction(operands, shape);
   draw_thresholds(draw, call);
   draw_flags(draw, call, {"log_target"});
 }
@@ -49,7 +49,7 @@ void margin_from_sign(Draw& draw, Call& call) {
   const Dims shape = shape_to_reduce(draw, 0, 4);
   operands.set({"self", "input1", "input2"}, shape);
   call["target"] = signs(draw, target_dtype(operands, 15), shape);
-  draw_reduction(operands, shape);
+  draw_loss_reduction(operands, shape);
   draw_thresholds(draw, call);
 }
 
@@ -58,7 +58,7 @@ void cosine_margin(Draw& draw, Call& call) {
   const Dims batch = draw.chance(25) ? Dims{} : Dims{draw.size()};
   operands.set({"input1", "input2"}, joined(batch, {inner_size(draw)}));
   call["target"] = signs(draw, target_dtype(operands, 30), batch);
-  draw_reduction(operands, batch);
+  draw_loss_reduction(operands, batch);
   draw_thresholds(draw, call);
 }
 
@@ -78,7 +78,7 @@ void binary_cross_entropy(Draw& draw, Call& call) {
     weight.set({name}, draw.broadcastable_to(shape));
     weight.maybe_omit(name);
   }
-  draw_reduction(operands, shape);
+  draw_loss_reduction(operands, shape);
 }
 
 /// Sets the scores of each class, for a batch of `positions` or for one sample, and a weight for
@@ -104,7 +104,7 @@ Family class_likelihood(std::int64_t least_rank, std::int64_t most_rank) {
     const Operands operands{draw, call, draw.dtype(DTypes::Floating)};
     const Dims positions = shape_to_reduce(draw, least_rank, most_rank);
     const Dims scores = draw_scores(operands, positions);
-    draw_reduction(operands, positions);
+    draw_loss_reduction(operands, positions);
     set_if_present(call, "label_smoothing", draw.pick({0.0, 0.0, 0.1, 1.0}));
     if (has(call, "label_smoothing") && draw.chance(30)) {
       return operands.set_between({"target"}, scores, 0, 1);
@@ -133,7 +133,7 @@ void class_margin(Draw& draw, Call& call) {
   const Dims targets = batch.empty() && draw.chance(50) ? Dims{1} : batch;
   call["target"] = indices_below(draw, DType::Int64, targets, classes);
   call["p"] = draw.between(1, 2);
-  draw_reduction(operands, targets);
+  draw_loss_reduction(operands, targets);
   draw_thresholds(draw, call);
 }
 
@@ -154,7 +154,7 @@ void label_margin(Draw& draw, Call& call) {
   }
   call["target"] = tensor_holding(draw, DType::Int64, scores, targets);
   operands.set_saved({"is_target"}, scores, is_target);
-  draw_reduction(operands, batch);
+  draw_loss_reduction(operands, batch);
 }
 
 void set_lengths(Draw& draw, Call& call, std::string_view name, const Dims& lengths) {

@@ -79,7 +79,7 @@ void draw_saved_distances(const Operands& operands, std::string_view name, const
 }
 
 void cross_distances(Draw& draw, Call& call) {
-  const Operands operands{draw, call, draw.dtype(DTypes::Wide)};
+  const Operands operands{draw, call, draw.dtype(mostly(draw, DTypes::Wide, DTypes::Floating))};
   const Extents n = draw_extents(draw);
   Dims batch(draw.pick({0, 0, 1, 1, 2}), n.batch);
   if (batch.size() > 1) batch[0] = draw.between(1, 2);

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch.utils._pytree import tree_leaves
 
-from torch_conform.seeds.cases import Case, copy_of
+from torch_conform.cases import Case, copy_of
 from torch_conform.seeds.operators import outs_of
 from torch_conform.seeds.rebuild import arguments_of
 from torch_conform.seeds.selection import MAX_ELEMENTS, is_inexact, tensors_in, tensors_of

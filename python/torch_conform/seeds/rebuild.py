@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from torch_conform.seeds.cases import Case, row_major_strides
+from torch_conform.cases import Case, row_major_strides
 from torch_conform.seeds.operators import parameters_of
 
 SEED_PERIOD = 31

@@ -10,7 +10,7 @@ import torch
 from torch._ops import OpOverload
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from torch_conform.seeds.cases import Case, UnrepresentableError, by_name, case_of, operator_name
+from torch_conform.cases import Case, UnrepresentableError, by_name, case_of, operator_name
 from torch_conform.seeds.operators import callable_overloads, parameters_of
 from torch_conform.seeds.selection import MAX_ELEMENTS, Candidate, tensors_of
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from torch.utils._pytree import tree_leaves
 
-from torch_conform.seeds.cases import Case
+from torch_conform.cases import Case
 from torch_conform.seeds.operators import parameters_of
 
 MAX_ELEMENTS = 4096

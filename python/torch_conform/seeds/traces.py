@@ -8,7 +8,7 @@ import functools
 import torch
 from torch.utils._pytree import tree_leaves, tree_map_only
 
-from torch_conform.seeds.cases import Case
+from torch_conform.cases import Case
 from torch_conform.seeds.rebuild import arguments_of
 from torch_conform.seeds.recorder import record
 from torch_conform.seeds.selection import Candidate, is_inexact, tensors_in

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import functools
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -10,6 +11,8 @@ import torch
 
 Spec = dict[str, Any]
 SEED_PERIOD = 31
+CPU = torch.device("cpu")
+META = torch.device("meta")
 
 
 def widest(dtype: torch.dtype) -> torch.dtype:
@@ -19,8 +22,13 @@ def widest(dtype: torch.dtype) -> torch.dtype:
     return torch.float64 if dtype.is_floating_point else torch.int64
 
 
-@functools.lru_cache(maxsize=64)
-def seeded_pattern(dtype: torch.dtype, periods: int) -> torch.Tensor:
+def bytes_of(storage: torch.UntypedStorage, count: int) -> bytes:
+    on_cpu = storage if storage.device.type == "cpu" else storage.cpu()  # type: ignore[no-untyped-call]
+    return ctypes.string_at(on_cpu.data_ptr(), count)
+
+
+@functools.cache
+def seeded_period(dtype: torch.dtype) -> bytes:
     """The formula of `seeded_element` in core/tensor_spec.h."""
     k = 1 + 12 * torch.arange(SEED_PERIOD) % SEED_PERIOD
     fraction = k.double() / 32
@@ -30,29 +38,39 @@ def seeded_pattern(dtype: torch.dtype, periods: int) -> torch.Tensor:
         period = fraction
     else:
         period = k % 2 if dtype == torch.bool else 1 + k % 3
-    return period.repeat(periods).to(dtype)
+    return bytes_of(period.to(dtype).untyped_storage(), SEED_PERIOD * dtype.itemsize)
 
 
-def storage_of(spec: Spec) -> torch.Tensor:
-    """The tensor's whole storage as a flat CPU tensor. It may be shared: do not write to it."""
+def data_of(spec: Spec) -> bytes:
+    """The tensor's whole storage."""
     dtype, length = getattr(torch, spec["dtype"]), spec["length"]
     if length == 0:
-        return torch.empty(0, dtype=dtype)
+        return b""
     if "seed" in spec:
         start = spec["seed"] % SEED_PERIOD
-        periods = 1 << ((start + length) // SEED_PERIOD).bit_length()
-        return seeded_pattern(dtype, periods)[start : start + length]
+        periods = seeded_period(dtype) * ((start + length) // SEED_PERIOD + 1)
+        return periods[start * dtype.itemsize : (start + length) * dtype.itemsize]
     cells = torch.frombuffer(bytearray.fromhex(spec["storage"]), dtype=widest(dtype)).to(dtype)
-    return cells.expand(length).contiguous()
+    data: bytes = bytes_of(cells.untyped_storage(), cells.nbytes) * (length // cells.numel())
+    return data
 
 
-def lay_out(storage: torch.Tensor, spec: Spec) -> torch.Tensor:
+def without_data(spec: Spec, device: torch.device) -> torch.Tensor:
+    dtype = getattr(torch, spec["dtype"])
+    if spec["offset"] == 0:
+        return torch.empty_strided(spec["sizes"], spec["strides"], dtype=dtype, device=device)
+    storage = torch.empty(spec["length"], dtype=dtype, device=device)
     return storage.as_strided(spec["sizes"], spec["strides"], spec["offset"]).detach()
 
 
-def without_data(spec: Spec, device: str) -> torch.Tensor:
-    dtype = getattr(torch, spec["dtype"])
-    return lay_out(torch.empty(spec["length"], dtype=dtype, device=device), spec)
+def with_data(spec: Spec, data: bytes, device: torch.device = CPU) -> torch.Tensor:
+    tensor = without_data(spec, CPU)
+    ctypes.memmove(tensor.untyped_storage().data_ptr(), data, len(data))
+    if device is CPU:
+        return tensor
+    moved = without_data(spec, device)
+    moved.untyped_storage().copy_(tensor.untyped_storage())
+    return moved
 
 
 class Arguments:

@@ -9,7 +9,7 @@ import torch
 from torch._decomp import decomposition_table
 from torch._ops import OpOverload
 
-from .arguments import Arguments, Spec, lay_out, storage_of, without_data
+from .arguments import CPU, META, Arguments, Spec, bytes_of, data_of, with_data, without_data
 from .errors import declined, failure
 from .results import Describer
 
@@ -17,13 +17,13 @@ DATA_DEPENDENT_TAGS = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output
 
 
 def run_on_data(function: Callable[..., Any], request: Spec, device: str | None = None) -> Spec:
-    storages: dict[str, tuple[torch.Tensor, torch.Tensor]] = {}
+    storages: dict[str, tuple[bytes, torch.UntypedStorage]] = {}
 
     def make_tensor(spec: Spec) -> torch.Tensor:
-        before = storage_of(spec)
-        live = before.to(device or "cpu", copy=True)
-        storages[spec["name"]] = before, live
-        return lay_out(live, spec)
+        before = data_of(spec)
+        tensor = with_data(spec, before, torch.device(device) if device else CPU)
+        storages[spec["name"]] = before, tensor.untyped_storage()
+        return tensor
 
     arguments = Arguments(request, make_tensor, device=device)
     try:
@@ -38,11 +38,9 @@ def run_on_data(function: Callable[..., Any], request: Spec, device: str | None 
     return Describer(arguments, request["values"]).describe(returned) | {"written": written}
 
 
-def differ(before: torch.Tensor, live: torch.Tensor) -> bool:
+def differ(before: bytes, live: torch.UntypedStorage) -> bool:
     """By bytes, so that NaN equals itself."""
-    if live.untyped_storage().nbytes() < before.nbytes:
-        return True
-    return not torch.equal(before.view(torch.uint8), live.view(torch.uint8).cpu())
+    return live.nbytes() < len(before) or bytes_of(live, len(before)) != before
 
 
 def run_cpu(operator: OpOverload, request: Spec) -> Spec:
@@ -58,7 +56,7 @@ def run_decomposition(operator: OpOverload, request: Spec) -> Spec:
 
 
 def run_meta(operator: OpOverload, request: Spec) -> Spec:
-    arguments = Arguments(request, lambda spec: without_data(spec, "meta"), device="meta")
+    arguments = Arguments(request, lambda spec: without_data(spec, META), device="meta")
     try:
         returned = on_device(operator, "meta")(*arguments.args, **arguments.kwargs)
     except Exception as error:

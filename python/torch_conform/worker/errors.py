@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 
 from .arguments import Spec
@@ -40,12 +41,17 @@ STATUSES = [
 
 
 def failure(error: BaseException) -> Spec:
-    text = f"{type(error).__name__}: {error}"
+    status, message = sort_error(f"{type(error).__name__}: {error}")
+    return {"status": status, "message": message}
+
+
+@functools.lru_cache(maxsize=256)
+def sort_error(text: str) -> tuple[str, str]:
     status = next((status for status, pattern in STATUSES if pattern.search(text)), "rejected")
     # What follows these is advice and stack frames.
     gist = re.split(r"\n\n|\nException raised from| This could be because| You may have run", text)
     message = " ".join(gist[0].split())[:LONGEST_MESSAGE]
-    return {"status": status, "message": message.encode(errors="replace").decode()}
+    return status, message.encode(errors="replace").decode()
 
 
 def declined(reason: str) -> Spec:

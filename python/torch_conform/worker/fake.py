@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import sympy
@@ -11,7 +12,7 @@ from torch._ops import OpOverload
 from torch._subclasses.fake_tensor import FakeTensor, FakeTensorMode
 from torch.fx.experimental.symbolic_shapes import ShapeEnv
 
-from .arguments import Arguments, Spec, without_data
+from .arguments import META, Arguments, Spec, without_data
 from .errors import failure
 from .results import Describer, encode_number
 
@@ -35,7 +36,7 @@ def static_mode() -> FakeTensorMode:
 
 
 def static_tensor(spec: Spec) -> FakeTensor:
-    return FakeTensor(static_mode(), without_data(spec, "meta"), torch.device(spec["device"]))
+    return FakeTensor(static_mode(), without_data(spec, META), torch.device(spec["device"]))
 
 
 class FakeDescriber(Describer):
@@ -54,9 +55,12 @@ class FakeDescriber(Describer):
         expression = self.substitute(value)
         return int(expression.xreplace(dict.fromkeys(expression.free_symbols, STAND_IN)))
 
-    def open_sizes(self, tensor: torch.Tensor) -> list[list[int]]:
+    def device(self, tensor: torch.Tensor) -> torch.device:
+        # The property goes through the whole of the fake dispatch.
+        return tensor.fake_device if isinstance(tensor, FakeTensor) else tensor.device
+
+    def open_sizes(self, sizes: Sequence[Any]) -> list[list[int]]:
         ranges = []
-        sizes: list[Any] = list(tensor.shape)
         for dim, size in enumerate(sizes):
             if isinstance(size, SYMBOLIC) and (expression := self.substitute(size)).free_symbols:
                 assert size.node.shape_env

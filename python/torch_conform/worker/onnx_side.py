@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch._ops import OpOverload
 
-from .arguments import Arguments, Spec, lay_out, storage_of
+from .arguments import Arguments, Spec, data_of, with_data
 from .errors import declined, failure
 from .onnx_export import Export, Function, Tensors, keep_tables, sizes_of
 from .results import Describer
@@ -109,7 +109,7 @@ def run_onnx(operator: OpOverload, request: Spec) -> Spec:
         traced = Arguments(request, lambda _: next(given))
         return operator(*traced.args, **traced.kwargs)
 
-    arguments = Arguments(request, lambda spec: lay_out(storage_of(spec), spec).clone())
+    arguments = Arguments(request, lambda spec: with_data(spec, data_of(spec)).clone())
     inputs = list(arguments.tensors.values())
     key = json.dumps(signature([request["op"], request["args"], request["kwargs"]]))
     export = EXPORTS.find(key, function, inputs)

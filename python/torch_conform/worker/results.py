@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import array
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import torch
 
-from .arguments import Arguments, Spec, widest
+from .arguments import CPU, Arguments, Spec, bytes_of, widest
 
 MOST_VALUES = 1 << 22
 
@@ -32,8 +31,8 @@ def is_strided(tensor: torch.Tensor) -> bool:
 
 def encode_values(tensor: torch.Tensor) -> str:
     wide = tensor.detach().resolve_conj().resolve_neg().to("cpu", widest(tensor.dtype))
-    flat = (torch.view_as_real(wide) if wide.is_complex() else wide).reshape(-1)
-    return array.array("d" if flat.is_floating_point() else "q", flat.tolist()).tobytes().hex()
+    dense = wide.clone(memory_format=torch.contiguous_format)
+    return bytes_of(dense.untyped_storage(), dense.nbytes).hex()
 
 
 def encode_number(number: bool | int | float | complex) -> object:
@@ -54,7 +53,13 @@ class Describer:
     def integer(self, value: Any) -> int:
         return int(value)
 
-    def open_sizes(self, tensor: torch.Tensor) -> list[list[int]]:
+    def integers(self, values: Sequence[Any]) -> list[int]:
+        return [value if type(value) is int else self.integer(value) for value in values]
+
+    def device(self, tensor: torch.Tensor) -> torch.device:
+        return tensor.device
+
+    def open_sizes(self, sizes: Sequence[Any]) -> list[list[int]]:
         return []
 
     def number(self, value: Any) -> object:
@@ -78,8 +83,8 @@ class Describer:
         spec, tensor = self.arguments.specs[name], self.arguments.tensors[name]
         return bool(
             spec["written"]
-            or [self.integer(size) for size in tensor.shape] != spec["sizes"]
-            or [self.integer(stride) for stride in tensor.stride()] != spec["strides"]
+            or self.integers(tensor.shape) != spec["sizes"]
+            or self.integers(tensor.stride()) != spec["strides"]
         )
 
     def _result(self, value: Any, name: str, owners: dict[int | None, str]) -> object:
@@ -93,19 +98,21 @@ class Describer:
         return str(value) if printable else type(value).__name__
 
     def _tensor(self, tensor: torch.Tensor, name: str, owners: dict[int | None, str]) -> Spec:
-        described: Spec = {
-            "dtype": str(tensor.dtype),
-            "device": str(tensor.device),
-            "sizes": [] if tensor.is_nested else [self.integer(size) for size in tensor.shape],
-        }
+        sizes = () if tensor.is_nested else tensor.shape
+        described: Spec = {"dtype": str(tensor.dtype), "sizes": self.integers(sizes)}
+        if (device := self.device(tensor)) != CPU:
+            described["device"] = str(device)
         if not is_strided(tensor):
             layout = "nested" if tensor.is_nested else str(tensor.layout).removeprefix("torch.")
             return described | {"layout": layout}
-        described["strides"] = [self.integer(stride) for stride in tensor.stride()]
-        described["offset"] = self.integer(tensor.storage_offset())
-        described["open"] = self.open_sizes(tensor)
-        identity = storage_identity(tensor)
-        described["shares"] = owners.get(identity, "")
+        described["strides"] = self.integers(tensor.stride())
+        if offset := self.integer(tensor.storage_offset()):
+            described["offset"] = offset
+        if ranges := self.open_sizes(sizes):
+            described["open"] = ranges
+        identity = tensor.untyped_storage()._cdata
+        if identity in owners:
+            described["shares"] = owners[identity]
         owners.setdefault(identity, name)
         has_values = self.wants_values and not (tensor.is_meta or tensor.is_quantized)
         if has_values and tensor.numel() <= MOST_VALUES:

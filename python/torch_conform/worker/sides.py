@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib.util
 import os
 import shlex
@@ -59,6 +60,7 @@ def answer(request: Spec) -> Spec:
         return declined(f"cannot set up or read this call: {failure(error)['message']}")
 
 
+@functools.cache
 def warm_up() -> None:
     """Pays once, before the fork, for all that PyTorch imports and compiles on first use."""
     tensor = {"dtype": "float32", "sizes": [2, 3], "strides": [3, 1], "offset": 0, "length": 6}

@@ -1,89 +1,37 @@
-"""Imports PyTorch once, then forks a child for each job and tells how children died."""
+"""Forks a child for each job from one process that has PyTorch, and tells how children died."""
 
 from __future__ import annotations
 
 import contextlib
 import ctypes
+import fcntl
 import gc
-import importlib
-import importlib.util
 import json
 import logging
 import os
 import resource
+import selectors
 import signal
 import socket
-import sys
 import tempfile
 import time
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO, Any, NoReturn
+from typing import NoReturn
 
-Message = dict[str, Any]
+from .startup import Message, prepare
+
+Answer = Callable[[Message], Message]
 PR_SET_PDEATHSIG = 1
 LAST_WORDS_BYTES = 300
 LARGEST_FILE_BYTES = 1 << 30
+encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 
 
 def send(channel: socket.socket, message: Message) -> None:
-    channel.sendall(json.dumps(message).encode() + b"\n")
-
-
-def import_operators(target: str) -> None:
-    import torch
-
-    path = Path(target)
-    if path.suffix not in (".py", ".so"):
-        importlib.import_module(target)
-    elif not path.is_file():
-        raise FileNotFoundError("there is no such file")
-    elif path.suffix == ".so":
-        torch.ops.load_library(str(path.resolve()))
-    else:
-        name = f"_imported_{path.stem}" if path.stem in sys.modules else path.stem
-        spec = importlib.util.spec_from_file_location(name, path)
-        assert spec and spec.loader
-        sys.path.insert(0, str(path.resolve().parent))
-        sys.modules[name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(sys.modules[name])
-
-
-def last_line(error: BaseException) -> str:
-    return "".join(traceback.format_exception_only(error)).strip()
-
-
-def prepare(imports: list[str], wanted: list[str]) -> Message:
-    if importlib.util.find_spec("torch") is None:
-        return {"absent": True}
-    try:
-        import torch
-
-        from . import catalog, sides
-
-        sides.warm_up()
-    except Exception as error:
-        return {"error": f"its PyTorch cannot be used: {last_line(error)}"}
-    # The bootstrap left the working folder out, and --import may name a module in it.
-    sys.path.insert(0, "")
-    for target in imports:
-        try:
-            import_operators(target)
-        except (Exception, SystemExit) as error:
-            return {"error": f"--import {target} failed: {last_line(error)}"}
-    unavailable = sides.unavailable()
-    if "onnx" in wanted and "onnx" not in unavailable:
-        try:
-            sides.load_onnx()
-        except Exception as error:
-            unavailable["onnx"] = f"a trial export failed: {last_line(error)}"
-    return {
-        "torch": str(torch.__version__),
-        "unavailable": unavailable,
-        "operators": "\n".join(catalog.listing()),
-    }
+    channel.sendall(encode(message).encode() + b"\n")
 
 
 def confine(memory_bytes: int, supervisor: int) -> None:
@@ -103,49 +51,101 @@ def confine(memory_bytes: int, supervisor: int) -> None:
             resource.setrlimit(limit, (value, value))
 
 
-def serve(channel: socket.socket, answer: Callable[[Message], Message]) -> NoReturn:
+def serve(channel: socket.socket, answer: Answer) -> NoReturn:
     own = os.getpid()
+    decode = json.JSONDecoder().raw_decode
     for line in channel.makefile("rb"):
-        reply = answer(json.loads(line))
+        reply = answer(decode(line.decode())[0])
         if os.getpid() != own:  # an operator forked, and this is the copy
             break
         send(channel, reply)
     os._exit(0)
 
 
-def fork_child(descriptor: int, output: IO[bytes], control: socket.socket, memory: int) -> int:
-    from .sides import answer
+class Child:
+    def __init__(self, descriptor: int, answer: Answer, memory: int, others: list[int]) -> None:
+        """`others` are the supervisor's descriptors, which the child must not keep open."""
+        self.output = tempfile.TemporaryFile()  # noqa: SIM115
+        supervisor = os.getpid()
+        self.pid = os.fork()
+        if self.pid == 0:
+            try:
+                for other in others:
+                    os.close(other)
+                os.dup2(self.output.fileno(), 2)
+                confine(memory, supervisor)
+                serve(socket.socket(fileno=descriptor), answer)
+            except BaseException:
+                traceback.print_exc()
+            os._exit(1)
+        os.close(descriptor)
 
-    supervisor = os.getpid()
-    pid = os.fork()
-    if pid == 0:
-        try:
-            control.close()
-            os.dup2(output.fileno(), 2)
-            confine(memory, supervisor)
-            serve(socket.socket(fileno=descriptor), answer)
-        except BaseException:
-            traceback.print_exc()
-        os._exit(1)
-    os.close(descriptor)
-    return pid
+    def kill(self) -> None:
+        """Along with whatever it forked."""
+        for kill in (os.killpg, os.kill):
+            with contextlib.suppress(ProcessLookupError):
+                kill(self.pid, signal.SIGKILL)
+
+    def cause_of_death(self) -> Message:
+        deadline = time.monotonic() + 1
+        flags = os.WEXITED | os.WNOHANG | os.WNOWAIT
+        while time.monotonic() < deadline and os.waitid(os.P_PID, self.pid, flags) is None:
+            time.sleep(0.001)
+        self.kill()
+        death = os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOWAIT)
+        assert death
+        self.output.seek(max(0, self.output.seek(0, os.SEEK_END) - LAST_WORDS_BYTES))
+        last_words = self.output.read().decode(errors="replace").strip().rpartition("\n")[2]
+        if death.si_code == os.CLD_EXITED:
+            return {"how": f"exited with status {death.si_status}", "last_words": last_words}
+        return {"how": f"died of {signal.Signals(death.si_status).name}", "last_words": last_words}
 
 
-def reap(pid: int, output: IO[bytes], dying: bool) -> Message:
-    """Ends the child and whatever it forked. One that is dying is left a moment to do so."""
-    deadline = time.monotonic() + dying
-    flags = os.WEXITED | os.WNOHANG | os.WNOWAIT
-    while time.monotonic() < deadline and os.waitid(os.P_PID, pid, flags) is None:
-        time.sleep(0.001)
-    for kill in (os.killpg, os.kill):
-        with contextlib.suppress(ProcessLookupError):
-            kill(pid, signal.SIGKILL)
-    code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-    with output:
-        output.seek(max(0, output.seek(0, os.SEEK_END) - LAST_WORDS_BYTES))
-        last_words = output.read().decode(errors="replace").strip().rpartition("\n")[2]
-    how = f"exited with status {code}" if code >= 0 else f"died of {signal.Signals(-code).name}"
-    return {"how": how, "last_words": last_words}
+def keep_children(control: socket.socket, answer: Answer, memory: int) -> None:
+    """Until `control` closes. A child lives until its keeper socket closes, or asks how it died."""
+    children: dict[int, Child] = {}
+    killed: list[int] = []
+    selector = selectors.PollSelector()
+    selector.register(control, selectors.EVENT_READ)
+    try:
+        while True:
+            key, _ = selector.select()[0]
+            if key.fileobj is control:
+                data, descriptors, _, _ = socket.recv_fds(control, 1, 2)
+                if not data:
+                    return
+                channel, keeper = descriptors
+                others = [control.fileno(), keeper, *children]
+                children[keeper] = Child(channel, answer, memory, others)
+                selector.register(keeper, selectors.EVENT_READ)
+                with contextlib.suppress(ConnectionError):
+                    os.write(keeper, b'{"pid": %d}\n' % children[keeper].pid)
+                continue
+            selector.unregister(key.fd)
+            child = children.pop(key.fd)
+            with contextlib.suppress(ConnectionError), socket.socket(fileno=key.fd) as asking:
+                if asking.recv(1):
+                    send(asking, child.cause_of_death())
+            child.kill()
+            child.output.close()
+            # Freeing a child's memory takes milliseconds, which nobody should wait for.
+            killed = [pid for pid in (*killed, child.pid) if not os.waitpid(pid, os.WNOHANG)[0]]
+    finally:
+        for child in children.values():
+            child.kill()
+
+
+@contextlib.contextmanager
+def dying_with(control: socket.socket) -> Iterator[None]:
+    """An import can hang, and must not outlive the program. SIGIO kills when the socket closes."""
+    flags = fcntl.fcntl(control, fcntl.F_GETFL)
+    fcntl.fcntl(control, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(control, fcntl.F_SETFL, flags | os.O_ASYNC)
+    with contextlib.suppress(BlockingIOError):
+        control.recv(1, socket.MSG_DONTWAIT)
+        os._exit(0)
+    yield
+    fcntl.fcntl(control, fcntl.F_SETFL, flags)
 
 
 def supervise(control: socket.socket, start: Message) -> NoReturn:
@@ -155,24 +155,16 @@ def supervise(control: socket.socket, start: Message) -> NoReturn:
     warnings.simplefilter("ignore")
     logging.disable()
     gc.disable()
-    ready = prepare(start["imports"], start["sides"])
-    gc.freeze()  # else each child's first collection would copy every page
-    gc.enable()
-    outputs: dict[int, IO[bytes]] = {}
+    with dying_with(control):
+        ready = prepare(start["imports"], start["sides"])
     with contextlib.suppress(ConnectionError):
         send(control, ready)
-        while "torch" in ready:
-            data, descriptors, _, _ = socket.recv_fds(control, 1024, 1)
-            if not data:
-                break
-            if descriptors:
-                output = tempfile.TemporaryFile()  # noqa: SIM115
-                pid = fork_child(descriptors[0], output, control, start["memory_bytes"])
-                outputs[pid] = output
-                send(control, {"pid": pid})
-            else:
-                order = json.loads(data)
-                send(control, reap(order["reap"], outputs.pop(order["reap"]), order["dying"]))
-    for pid, left in outputs.items():
-        reap(pid, left, dying=False)
+        if "torch" in ready:
+            from .sides import answer
+            from .trail import traced
+
+            chosen = traced(answer) if start["traces"] else answer
+            gc.freeze()  # else each child's first collection would copy every page
+            gc.enable()
+            keep_children(control, chosen, start["memory_bytes"])
     os._exit(0)

@@ -12,7 +12,7 @@ from torch._dynamo.source import LocalSource
 from torch._ops import OpOverload
 from torch.fx.experimental.symbolic_shapes import DimDynamic, StatelessSymbolicContext
 
-from .arguments import Arguments, Spec, integers_of, without_data
+from .arguments import CPU, Arguments, Spec, integers_of, without_data
 from .errors import declined, failure
 from .fake import FakeDescriber, new_mode, static_tensor
 from .results import flatten
@@ -41,7 +41,7 @@ class Trace:
 
     def _tensor(self, spec: Spec) -> torch.Tensor:
         is_plain = spec["device"] == "cpu" and spec["length"] <= MOST_ALLOCATED
-        example = without_data(spec, "cpu") if is_plain else static_tensor(spec)
+        example = without_data(spec, CPU) if is_plain else static_tensor(spec)
         # Left to itself, PyTorch gives sizes that happen to be equal one symbol.
         context: Any = StatelessSymbolicContext(dynamic_sizes=[DimDynamic.DYNAMIC] * example.dim())
         tensor = self.mode.from_tensor(example, source=self._source(), symbolic_context=context)

@@ -1,0 +1,21 @@
+conform_layer(cli USES conform::fuzz $<BUILD_INTERFACE:CLI11::CLI11>)
+conform_embed(conform_cli script_files cli/*.bash cli/*.in python/torch_conform/cluster.py
+              python/torch_conform/cases.py python/torch_conform/recording/*.py)
+set_target_properties(conform_cli PROPERTIES EXPORT_NAME conform)
+# CLI11 takes a quarter of a minute to optimize, and runs once.
+set_source_files_properties(options.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
+
+add_executable(conform main.cpp)
+target_link_libraries(conform PRIVATE conform::cli)
+
+# The same program, with the built-in kernels under the sanitizers and counting their branches.
+# `conform fuzz` turns into it, so that no other command pays for that.
+if(CONFORM_CAN_INSTRUMENT AND NOT CONFORM_SANITIZE)
+  file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/metaops/*.cpp
+       ${PROJECT_SOURCE_DIR}/oracle/*.cpp)
+  add_executable(conform-fuzz main.cpp)
+  conform_sources(conform-fuzz ${kernels})
+  target_compile_options(conform-fuzz PRIVATE -O0 ${CONFORM_SANITIZERS} ${CONFORM_COVERAGE})
+  target_link_options(conform-fuzz PRIVATE ${CONFORM_SANITIZERS})
+  target_link_libraries(conform-fuzz PRIVATE conform::cli)
+endif()

@@ -1,0 +1,42 @@
+#include <algorithm>
+
+#include "cli/commands.h"
+#include "cli/setup.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "core/text.h"
+#include "reports/escape.h"
+#include "reports/layout.h"
+
+namespace conform {
+
+int run_accept(const Options& options) {
+  const std::string& path = *options.known;
+  if (path == "none") throw InputError("--known must name the file to add to");
+  if (trim(options.reason).empty()) throw InputError("--reason must say why they are accepted");
+  std::vector<Finding> findings = merged_results(options.paths).findings;
+  std::vector<std::string> ids;
+  for (const Finding& finding : findings) ids.push_back(finding.id());
+  for (const std::string& id : options.ids) {
+    if (std::ranges::count(ids, id) == 0)
+      throw InputError("{} has no finding '{}'{}", options.paths[0], id, suggestion(id, ids));
+  }
+
+  std::error_code ignored;
+  const std::string text = std::filesystem::exists(path, ignored) ? read_text_file(path) : "";
+  const KnownList list = trim(text).empty() ? KnownList() : KnownList::read(path);
+  std::erase_if(findings, [&](const Finding& finding) {
+    const bool is_chosen =
+        options.ids.empty() ? !finding.known : std::ranges::count(options.ids, finding.id()) > 0;
+    return !is_chosen || list.match(finding);
+  });
+  if (!findings.empty() || text.empty()) {
+    write_text_file(std::filesystem::weakly_canonical(path, ignored),
+                    with_entries_for(text, findings, options.reason));
+  }
+  fmt::print("Added {} to {}. Runs use it with --known {}\n",
+             counted(std::ssize(findings), "finding"), printable(path), shell_word(path));
+  return kClean;
+}
+
+}  // namespace conform

@@ -1,0 +1,73 @@
+#include "cli/commands.h"
+#include "cli/parts.h"
+#include "core/files.h"
+#include "fuzz/libfuzzer.h"
+#include "harness/campaign/replay.h"
+#include "reports/journal.h"
+
+namespace conform {
+namespace {
+
+// When each stage ends at the latest, as a share of --time. The rest is for the reports.
+constexpr double kEndOfReplay = 0.3;
+constexpr double kEndOfSweep = 0.6;
+constexpr double kEndOfFuzzing = 0.99;
+
+/// It lies in the corpus, which is what a CI job carries from night to night.
+std::filesystem::path last_night_file(const Options& options) {
+  const std::string shard =
+      options.shard ? fmt::format("-{}-of-{}", options.shard->index, options.shard->count) : "";
+  return std::filesystem::path(options.corpus[0]) / fmt::format("last-night{}.jsonl", shard);
+}
+
+}  // namespace
+
+int run_nightly(Options options, Workbench& workbench) {
+  fuzz::require_libfuzzer();
+  if (options.corpus.empty()) options.corpus = {kept_corpus(options)};
+  const std::filesystem::path file = last_night_file(options);
+  std::optional<RunResults> last_night;
+  if (std::error_code ignored; std::filesystem::exists(file, ignored))
+    last_night = read_results(file);
+  if (last_night && !options.seed_was_named) options.check.seed = last_night->seed + 1;
+
+  Campaign campaign(options, workbench);
+  Session& session = *campaign.session;
+  if (last_night && !session.baseline()) session.set_against(*std::move(last_night));
+  if (!session.baseline())
+    session.run().note(
+        "This is the first night of this corpus, so every finding that is not known is new.");
+  session.open(campaign.tasks, campaign.key);
+  create_writable_folder(options.corpus[0]);
+  session.show_progress(/*counts_tasks=*/false, campaign.settings().time);
+  const auto until = [&](double share) {
+    CheckSettings settings = campaign.settings();
+    settings.time = *options.check.time * share - time_running();
+    return settings;
+  };
+
+  session.settle();
+  if (session.baseline()) {
+    recheck(campaign.tasks, session.baseline()->tasks(), until(kEndOfReplay), workbench,
+            session.recorder());
+  }
+  session.settle_as_recheck();
+  if (options.scheduler.empty()) {
+    check(campaign.tasks, until(kEndOfSweep), workbench, session.recorder());
+  } else {
+    // A check would take all that fuzzing has kept for cases to start from.
+    Options sweep = options;
+    sweep.corpus.erase(sweep.corpus.begin());
+    run_elsewhere("check", sweep, campaign.tasks, until(kEndOfSweep).time, session);
+  }
+  session.settle();
+  run_elsewhere("fuzz", options, campaign.tasks, until(kEndOfFuzzing).time, session);
+
+  const int status = session.finish();
+  // What an unfinished night has found must still be new in the next.
+  if (session.run().complete && status <= kFound)
+    write_text_file(file, journal_text(session.run()));
+  return status;
+}
+
+}  // namespace conform

@@ -1,0 +1,96 @@
+#include <algorithm>
+
+#include "cli/commands.h"
+#include "cli/setup.h"
+#include "core/error.h"
+#include "harness/triage/causes.h"
+#include "reports/finding_text.h"
+#include "reports/journal.h"
+
+namespace conform {
+namespace {
+
+template <typename Item>
+void append(std::vector<Item>& all, const std::vector<Item>& more) {
+  all.insert(all.end(), more.begin(), more.end());
+}
+
+void add_heading(RunResults& all, const RunResults& one) {
+  all.complete &= one.complete;
+  all.seconds += one.seconds;
+  for (const std::string& note : one.notes) all.note(note);
+  for (const std::string& import : one.imports) {
+    if (std::ranges::count(all.imports, import) == 0) all.imports.push_back(import);
+  }
+  append(all.shards, one.shards);
+  if (!one.changes) return;
+  if (!all.changes) all.changes = Changes{one.changes->versions};
+  append(all.changes->fixed, one.changes->fixed);
+  append(all.changes->unchecked, one.changes->unchecked);
+}
+
+void add_versions(RunResults& all, const RunResults& one, const std::string& folder) {
+  for (const auto& [part, version] : one.versions) {
+    if (all.versions.try_emplace(part, version).first->second == version || part == "conform")
+      continue;
+    throw InputError(
+        "{} is of {} {}, and an earlier folder of {}: to compare the two, put one after --against",
+        folder, part, version, all.versions[part]);
+  }
+}
+
+void note_missing_shards(RunResults& run) {
+  const std::set<Shard> present(run.shards.begin(), run.shards.end());
+  std::set<Shard> missing;
+  for (Shard shard : present) {
+    for (shard.index = 1; shard.index <= shard.count; ++shard.index) {
+      if (!present.contains(shard)) missing.insert(shard);
+    }
+  }
+  std::vector<std::string> names;
+  for (const Shard& shard : missing)
+    names.push_back(fmt::format("{}/{}", shard.index, shard.count));
+  if (names.empty()) return;
+  run.complete = false;
+  run.note(fmt::format("Missing shards: {}.", first_few(names, 20)));
+}
+
+}  // namespace
+
+RunResults merged_results(const std::vector<std::string>& folders) {
+  RunResults all;
+  TaskResults tasks;
+  std::set<std::filesystem::path> seen;
+  for (const std::string& folder : folders) {
+    const RunResults one = read_results(folder);
+    if (!seen.insert(std::filesystem::canonical(folder)).second) continue;
+    if (seen.size() == 1) all = {.seed = one.seed, .python = one.python, .known = one.known};
+    add_versions(all, one, folder);
+    add_heading(all, one);
+    for (auto& [key, task] : one.by_task()) {
+      const auto [place, is_new] = tasks.try_emplace(key, task);
+      if (!is_new) merge_task(place->second, task);
+    }
+  }
+  all.set_tasks(tasks);
+  note_missing_shards(all);
+  return all;
+}
+
+int run_report(const Options& options) {
+  RunResults run = merged_results(options.paths);
+  std::optional<KnownList> known;
+  if (options.known) {
+    known = known_list(options);
+    known->extend(run.versions.contains("torch") ? run.versions["torch"] : "");
+    run.known = *options.known;
+  }
+  TaskResults tasks = run.by_task();
+  Session session(options, std::move(run), std::move(known));
+  if (!options.against.empty()) session.set_against(merged_results(options.against));
+  session.open({});
+  for (auto& [key, task] : tasks) session.record(std::move(task));
+  return session.finish();
+}
+
+}  // namespace conform

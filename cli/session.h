@@ -1,0 +1,77 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+
+#include "cli/options.h"
+#include "cli/progress.h"
+#include "harness/triage/baseline.h"
+#include "harness/triage/known_list.h"
+#include "reports/results_folder.h"
+
+namespace conform {
+
+/// Takes the results of a command as they come: triages them, keeps them on disk, and in the end
+/// reports them. Nothing is shown before it is kept.
+class Session {
+ public:
+  /// `heading` is all of the run but its results. Without a list, findings keep their triage.
+  Session(const Options& options, RunResults heading, std::optional<KnownList> known);
+
+  RunResults& run() { return run_; }
+  /// Tells of input that is left out. The run goes on, and its exit status is 2.
+  void leave_out(const std::string& error);
+  void set_against(RunResults earlier);
+  const std::optional<Baseline>& baseline() const { return baseline_; }
+
+  /// Takes the results folder, and what an unfinished run with the same key left in it. The run is
+  /// incomplete unless each of the tasks gets a result.
+  void open(const std::vector<Task>& tasks, const std::string& key = "");
+  bool has_finished(const TaskKey& key) const { return finished_.contains(key); }
+  /// Shows progress by the tasks finished, or by the time alone.
+  void show_progress(bool counts_tasks, std::optional<Seconds> budget);
+  void hide_progress() { progress_.reset(); }
+  /// Takes the place of what the task had since the last `settle`. Any job may call it.
+  void record(TaskResult task);
+  OnResult recorder() {
+    return [this](const TaskResult& task) { record(task); };
+  }
+  /// From here on, results add to those so far.
+  void settle();
+  /// The tasks finished so far are those that tell whether an earlier finding is fixed.
+  void settle_as_recheck();
+
+  /// Prints and writes the reports, and returns the exit status. Throws InputError.
+  int finish();
+
+ private:
+  void triage(TaskResult& task) const;
+  void keep(const TaskResult& task);
+  void bring_up_to_date();
+  void checkpoint();
+  void add_closing_notes();
+  int exit_status() const;
+
+  const Options& options_;
+  RunResults run_;
+  std::optional<KnownList> known_;
+  std::optional<Baseline> baseline_;
+  std::optional<ResultsFolder> folder_;
+  std::optional<Progress> progress_;
+  std::mutex mutex_;
+  TaskResults tasks_;
+  TaskResults settled_;
+  std::set<TaskKey> expected_;
+  std::set<TaskKey> finished_;
+  std::optional<std::set<TaskKey>> rechecked_;
+  std::set<std::string> ids_;
+  std::size_t resumed_ = 0;
+  Seconds earlier_seconds_;
+  Seconds next_checkpoint_{0};
+  bool lacks_input_ = false;
+  std::string write_error_;
+};
+
+void print_error(std::string_view message);
+
+}  // namespace conform

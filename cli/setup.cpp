@@ -1,0 +1,184 @@
+#include "cli/setup.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "cli/parts.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "core/text.h"
+#include "core/version.h"
+#include "harness/worker/process.h"
+
+namespace conform {
+namespace {
+
+bool is_on_path(const std::string& program) {
+  const char* path = std::getenv("PATH");
+  return std::ranges::any_of(split(path != nullptr ? path : "", ':'), [&](std::string_view folder) {
+    return access(fmt::format("{}/{}", folder, program).c_str(), X_OK) == 0;
+  });
+}
+
+RunResults heading_of(const Options& options, const Workbench& workbench) {
+  RunResults run{.from_files = !options.paths.empty(),
+                 .seed = options.check.seed,
+                 .versions = {{"conform", std::string(version())}},
+                 .imports = options.worker.imports,
+                 .known = options.known.value_or("")};
+  const char* inherited = std::getenv("CONFORM_PYTHON");
+  if (options.python_was_named && (inherited == nullptr || options.worker.python != inherited))
+    run.python = options.worker.python;
+  if (const auto torch = workbench.torch_version()) run.versions["torch"] = *torch;
+  if (!workbench.why_no_torch().empty()) {
+    run.note(
+        fmt::format("Left out torch-fake, torch-symbolic and torch-cpu, and all operators that "
+                    "only PyTorch has: {}.",
+                    workbench.why_no_torch()));
+  }
+  return run;
+}
+
+bool keeps_a_corpus(const Options& options) {
+  return options.command == Command::Fuzz || options.command == Command::Nightly;
+}
+
+/// What fuzzing has kept is left to its turns to load.
+std::vector<StoredCase> load_corpus(const Options& options, std::vector<std::string>& errors) {
+  std::vector<std::string> folders = options.corpus;
+  if (!keeps_a_corpus(options)) return load_cases(folders, errors);
+  const std::string kept = kept_corpus(options);
+  if (!folders.empty()) folders.erase(folders.begin());
+  std::vector<StoredCase> cases = load_cases(folders, errors);
+  std::error_code ignored;
+  if (std::filesystem::exists(kept, ignored))
+    std::ranges::move(load_cases({kept}, errors, Fuzzed::LeftOut), std::back_inserter(cases));
+  return cases;
+}
+
+std::vector<std::string> operators_of(const Options& options, const std::vector<Call>& corpus,
+                                      const Catalog& catalog) {
+  if (!options.ops.empty()) return options.ops;
+  if (options.command == Command::Nightly && options.worker.imports.empty()) return {"aten::*"};
+  std::set<std::string> names;
+  for (const Call& call : corpus) names.insert(call.op());
+  if (keeps_a_corpus(options)) {
+    const std::filesystem::path fuzzed =
+        std::filesystem::path(kept_corpus(options)) / kFuzzedFolder;
+    std::error_code ignored;
+    for (const std::string& name : catalog.names()) {
+      if (std::filesystem::exists(fuzzed / as_file_name(name), ignored)) names.insert(name);
+    }
+  }
+  if (names.empty()) throw InputError("--op is required");
+  return {names.begin(), names.end()};
+}
+
+std::string digest_of_names(const std::vector<SchemaPtr>& overloads) {
+  std::string names;
+  for (const SchemaPtr& schema : overloads) names += schema->name + ' ';
+  return digest_of(names);
+}
+
+}  // namespace
+
+void set_up_torch(const Options& options, const std::vector<PairChoice>& choices,
+                  Workbench& workbench) {
+  WorkerSettings worker = options.worker;
+  for (const PairChoice& choice : choices) {
+    worker.sides.insert(worker.sides.end(), choice.subjects.begin(), choice.subjects.end());
+    if (choice.reference) worker.sides.push_back(*choice.reference);
+  }
+  std::ranges::sort(worker.sides);
+  worker.sides.erase(std::unique(worker.sides.begin(), worker.sides.end()), worker.sides.end());
+  if (options.no_torch) {
+    workbench.do_without_torch("--no-torch was given");
+  } else if (!options.python_was_named && !is_on_path(options.worker.python)) {
+    workbench.do_without_torch(
+        "there is no python3 on the PATH (name an interpreter with --python)");
+  } else {
+    workbench.add_torch(worker);
+  }
+  if (!options.worker.imports.empty() && !workbench.torch_version()) {
+    throw InputError("--import needs PyTorch: {}", workbench.why_no_torch());
+  }
+}
+
+KnownList known_list(const Options& options) {
+  if (!options.known)
+    return KnownList::parse(R"({"format": 1, "extends": "bundled", "entries": []})");
+  return *options.known == "none" ? KnownList() : KnownList::read(*options.known);
+}
+
+std::unique_ptr<Session> start_session(const Options& options,
+                                       const std::vector<PairChoice>& choices,
+                                       Workbench& workbench) {
+  // Files come first, since PyTorch takes seconds to start.
+  KnownList known = known_list(options);
+  std::optional<RunResults> earlier;
+  if (!options.against.empty()) earlier = merged_results(options.against);
+  if (std::ranges::any_of(choices, &PairChoice::may_need_torch) ||
+      !options.worker.imports.empty()) {
+    set_up_torch(options, choices, workbench);
+  }
+  RunResults heading = heading_of(options, workbench);
+  const std::optional<std::string> torch = workbench.torch_version();
+  known.extend(torch.value_or(""));
+  if (torch && !options.known && !known.is_for_a_version()) {
+    heading.note(
+        fmt::format("No list of known findings is bundled for PyTorch {}: only deliberate "
+                    "differences count as known.",
+                    *torch));
+  }
+  auto session = std::make_unique<Session>(options, std::move(heading), std::move(known));
+  if (earlier) session->set_against(*std::move(earlier));
+  return session;
+}
+
+std::string kept_corpus(const Options& options) {
+  return options.corpus.empty() ? (std::filesystem::path(options.out) / "corpus").string()
+                                : options.corpus[0];
+}
+
+Campaign::Campaign(const Options& options, Workbench& workbench)
+    : options(options), workbench(workbench) {
+  if (options.ops.empty() && options.corpus.empty() && !keeps_a_corpus(options))
+    throw InputError("--op is required");
+  std::vector<std::string> errors;
+  const std::vector<StoredCase> stored = load_corpus(options, errors);
+  session = start_session(options, {options.pairs}, workbench);
+  std::string decisive =
+      fmt::format("{} {} {} {} {}", options.words[0], join(flags_for_a_part(options), " "),
+                  options.check.time.value_or(Seconds()).count(), workbench.torch_stamp(),
+                  std::filesystem::last_write_time(own_program()).time_since_epoch().count());
+  for (const StoredCase& one : stored) {
+    try {
+      corpus.push_back(one.bind(workbench.catalog()));
+      decisive = digest_of(decisive + to_text(one.file));
+    } catch (const InputError& error) {
+      errors.emplace_back(error.what());
+    }
+  }
+  for (const std::string& error : errors) session->leave_out(error);
+
+  std::vector<SchemaPtr> overloads =
+      select_overloads(operators_of(options, corpus, workbench.catalog()), workbench.catalog());
+  if (std::optional<Shard> shard = options.shard) {
+    shard->whole = digest_of_names(overloads);
+    session->run().shards = {*shard};
+    overloads = overloads_of(*shard, overloads);
+  }
+  Sides sides(workbench);
+  tasks = plan_tasks(overloads, options.pairs, sides);
+  key = digest_of(decisive + digest_of_names(overloads));
+}
+
+CheckSettings Campaign::settings() const {
+  CheckSettings settings = options.check;
+  settings.corpus = corpus;
+  if (settings.time) *settings.time -= time_running();
+  return settings;
+}
+
+}  // namespace conform

@@ -1,0 +1,41 @@
+# The component `conform` is the programs and the C++ package. `wheel` is what scikit-build-core
+# puts beside the Python sources.
+
+set(programs conform)
+if(TARGET conform-fuzz)
+  list(APPEND programs conform-fuzz)
+endif()
+
+add_custom_target(programs DEPENDS ${programs})
+
+# A wheel needs no library of the system's but the C library: fmt lies beside the programs.
+set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN)
+foreach(program IN LISTS programs)
+  target_link_options(${program} PRIVATE -static-libstdc++ -static-libgcc)
+endforeach()
+set(in_wheel DESTINATION torch_conform/bin COMPONENT wheel EXCLUDE_FROM_ALL)
+install(TARGETS ${programs} RUNTIME ${in_wheel})
+get_target_property(fmt_type fmt::fmt TYPE)
+if(fmt_type STREQUAL SHARED_LIBRARY)
+  get_target_property(fmt_file fmt::fmt LOCATION)
+  install(FILES ${fmt_file} RENAME $<TARGET_SONAME_FILE_NAME:fmt::fmt> ${in_wheel})
+endif()
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME conform)
+set(layers core metaops oracle reports harness fuzz cli)
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/conform)
+list(TRANSFORM layers PREPEND conform_ OUTPUT_VARIABLE libraries)
+install(TARGETS ${programs})
+install(TARGETS ${libraries} EXPORT conform
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${CMAKE_INSTALL_INCLUDEDIR}/conform)
+install(DIRECTORY ${layers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/conform
+        FILES_MATCHING PATTERN *.h PATTERN assets EXCLUDE PATTERN parsers EXCLUDE)
+install(FILES cli/conform.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/conform)
+install(FILES cli/completion.bash RENAME conform
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(conformConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(EXPORT conform NAMESPACE conform:: FILE conformTargets.cmake DESTINATION ${package})
+install(FILES cmake/conformConfig.cmake ${PROJECT_BINARY_DIR}/conformConfigVersion.cmake
+        DESTINATION ${package})

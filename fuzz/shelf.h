@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+
+#include "harness/campaign/plan.h"
+#include "harness/generate/generator.h"
+
+namespace conform::fuzz {
+
+/// The cases that a corpus keeps for one overload and pair. They are plain case files, and not
+/// bytes for a generator to read, so they mean the same to every release.
+class Shelf {
+ public:
+  struct Item {
+    Drawn drawn;
+    std::string text;
+    std::filesystem::path path;  ///< empty if it is not on the shelf
+  };
+
+  Shelf(const std::filesystem::path& corpus, const Task& task);
+
+  /// A file that does not fit the schema adds to `errors`, and stays where it is.
+  std::vector<Item> load(std::vector<std::string>& errors) const;
+  Item item_for(Drawn drawn) const;
+  /// Throws InputError.
+  void put(const Item& item) const;
+  /// Unless someone has edited or renamed its file.
+  void remove(const Item& item) const;
+
+ private:
+  std::filesystem::path path_for(const Item& item) const;
+
+  const Task& task_;
+  std::filesystem::path folder_;
+};
+
+}  // namespace conform::fuzz

@@ -1,0 +1,214 @@
+#include "fuzz/turn.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "core/case_file.h"
+#include "core/error.h"
+#include "core/json.h"
+#include "core/text.h"
+#include "fuzz/features.h"
+#include "fuzz/frontier.h"
+#include "fuzz/libfuzzer.h"
+#include "fuzz/shelf.h"
+#include "harness/campaign/collector.h"
+#include "harness/campaign/tally.h"
+#include "harness/edit/roles.h"
+#include "harness/triage/causes.h"
+#include "harness/worker/isolated.h"
+#include "harness/worker/torch_sides.h"
+#include "reports/journal.h"
+
+namespace conform::fuzz {
+namespace {
+
+std::unique_ptr<Implementation> make_side(const std::string& name, const Order& order,
+                                          const Settings& settings, const Workbench& workbench) {
+  if (!order.isolates || is_torch_side(name)) return workbench.make(name);
+  return isolated(workbench.make(name), settings.call_limit);
+}
+
+bool has_allowed_dtypes(const Call& call, const std::vector<DType>& allowed) {
+  return allowed.empty() || std::ranges::all_of(call.tensors(), [&](const auto& slot) {
+           return !is_operand(*slot.parameter, *slot.spec) ||
+                  std::ranges::count(allowed, slot.spec->dtype) > 0;
+         });
+}
+
+class Turn final : public Target {
+ public:
+  Turn(const Order& order, const Settings& settings, const Workbench& workbench, Channel& parent)
+      : order_(order),
+        settings_(settings),
+        parent_(parent),
+        subject_(make_side(order.task.pair.subject, order, settings, workbench)),
+        reference_(make_side(order.task.pair.reference, order, settings, workbench)),
+        examiner_(*subject_, *reference_),
+        generator_(order.task.schema, workbench.catalog(), draw_options(examiner_, settings.check),
+                   [this](const Call& call) { return examiner_.ask_reference(call); }),
+        choices_(random_choices(order.seed)),
+        collector_(examiner_, Collector::Keep::Smallest, order.end),
+        tally_(order.task),
+        shelf_(settings.corpus, order.task) {
+    collector_.start_from(order.so_far.findings);
+    if (order.is_first && !settings.only_minimizes) generator_.start_from(settings.check.corpus);
+    queue_stored_cases();
+  }
+
+  std::string mutate(std::string_view parent) override {
+    if (must_stop(order_.end) || tally_.reason_to_stop() || !report_.failure.empty()) finish();
+    is_stored_ = !waiting_.empty();
+    if (is_stored_) {
+      item_ = std::move(waiting_.back());
+      waiting_.pop_back();
+    } else {
+      if (is_over()) finish();
+      item_ = shelf_.item_for(draw(parent));
+    }
+    order_.board[item_.text.copy(order_.board.data(), order_.board.size() - 1)] = '\0';
+    return item_.text;
+  }
+
+  std::vector<std::uint64_t> test() override {
+    const Drawn& drawn = item_.drawn;
+    Verdict verdict =
+        is_stored_ ? examiner_.examine(drawn.call) : examiner_.examine_thriftily(drawn.call);
+    frontier_.add(drawn, verdict, *choices_);
+    add_native_branches(verdict.trail.branches);
+    if (is_stored_) {
+      generator_.learn(drawn, verdict.reference, verdict.subject_refused);
+    } else {
+      generator_.observe(drawn, verdict.reference, verdict.subject_refused);
+    }
+    Features features = features_of(drawn.call, verdict);
+    update_shelf(features, verdict);
+    count(verdict);
+    features.lasting.insert(features.lasting.end(), features.passing.begin(),
+                            features.passing.end());
+    return std::move(features.lasting);
+  }
+
+ private:
+  /// The smallest come first, so that they are the ones to stay.
+  void queue_stored_cases() {
+    waiting_ = shelf_.load(report_.unreadable);
+    for (const Call& call : settings_.check.corpus) {
+      if (settings_.only_minimizes && call.op() == order_.task.schema->name)
+        waiting_.push_back(shelf_.item_for({call, Origin::Given}));
+    }
+    std::erase_if(waiting_, [&](const Shelf::Item& item) {
+      return !has_allowed_dtypes(item.drawn.call, settings_.check.dtypes);
+    });
+    std::ranges::sort(waiting_, std::greater(), [](const Shelf::Item& item) {
+      return std::pair(item.text.size(), std::string_view(item.text));
+    });
+    if (auto suspect = read_call(order_.suspect))
+      waiting_.push_back(shelf_.item_for({*suspect, Origin::OneChange}));
+  }
+
+  std::optional<Call> read_call(std::string_view text) const {
+    if (!text.starts_with('{')) return std::nullopt;
+    try {
+      return bind_arguments(order_.task.schema, parse_case_file(text).arguments);
+    } catch (const InputError&) {
+      return std::nullopt;  // cut off at the longest input
+    }
+  }
+
+  bool is_over() {
+    if (!end_ && order_.length)
+      end_ = Clock::now() + std::max<Seconds>(*order_.length, 3 * (Clock::now() - start_));
+    return settings_.only_minimizes || report_.cases >= order_.cases || must_stop(end_);
+  }
+
+  Drawn draw(std::string_view parent) {
+    // A side that compiles must be kept on few signatures, which the generator sees to.
+    const bool must_be_fresh = generator_.has_given_calls() || examiner_.compiles();
+    const std::size_t source = must_be_fresh ? 0 : choices_->weighted({35, 45, 20});
+    if (const auto step = source == 1 ? frontier_.pick(*choices_) : std::nullopt) {
+      return generator_.vary(*choices_, *step->parent, step->constant);
+    }
+    if (const auto call = source > 0 ? read_call(parent) : std::nullopt) {
+      const auto constant = choices_->chance(25) ? frontier_.any_constant(*choices_) : std::nullopt;
+      return generator_.vary(*choices_, {*call, Origin::OneChange}, constant);
+    }
+    return generator_.next(*choices_);
+  }
+
+  void update_shelf(const Features& features, const Verdict& verdict) {
+    const std::size_t before = seen_.size();
+    seen_.insert(features.lasting.begin(), features.lasting.end());
+    // A case that could not show its worth this time may have it all the same.
+    if (is_interrupted() || verdict.reference.status == Status::Declined) return;
+    if (seen_.size() == before) return order_.isolates ? void() : shelf_.remove(item_);
+    if (!item_.path.empty()) return;
+    try {
+      shelf_.put(item_);
+      ++report_.gained;
+    } catch (const InputError& error) {
+      report_.failure = error.what();
+    }
+  }
+
+  void count(const Verdict& verdict) {
+    // What a turn found before it died is found again among the stored cases.
+    if (is_stored_ && !order_.is_first && order_.suspect.empty())
+      return tally_.count(verdict.trail);
+    report_.cases += is_stored_ ? 0 : 1;
+    tally_.count(item_.drawn.call, verdict);
+    for (const Evidence& evidence : verdict.evidence)
+      collector_.add(evidence, item_.drawn.origin > Origin::InStep);
+  }
+
+  [[noreturn]] void finish() {
+    TaskResult own{tally_.summary()};
+    std::vector<Finding> findings = collector_.confirmed(own.summary);
+    TaskResult all{order_.so_far.summary};
+    merge_task(all, own);
+    all.findings = std::move(findings);
+    parent_.send(dump_json(Json::array({report_.gained, tally_.reason_to_stop().has_value(),
+                                        report_.unreadable, report_.failure, report_.cases})));
+    parent_.send(trim(journal_line(all)));
+    _exit(0);
+  }
+
+  const Order& order_;
+  const Settings& settings_;
+  Channel& parent_;
+  Clock::time_point start_ = Clock::now();
+  Deadline end_;
+  std::unique_ptr<Implementation> subject_;
+  std::unique_ptr<Implementation> reference_;
+  Examiner examiner_;
+  Generator generator_;
+  std::unique_ptr<Choices> choices_;
+  Collector collector_;
+  Tally tally_;
+  Shelf shelf_;
+  Frontier frontier_;
+  std::vector<Shelf::Item> waiting_;
+  Shelf::Item item_;
+  bool is_stored_ = false;
+
+  std::unordered_set<std::uint64_t> seen_;
+  Report report_;
+};
+
+}  // namespace
+
+Report Report::parse(std::string_view line) {
+  const Json json = Json::parse(line);
+  return {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4)};
+}
+
+void take_turn(const Order& order, const Settings& settings, const Workbench& workbench,
+               Channel& parent) {
+  // Only a hang in this very process comes to that, since children have limits of their own.
+  const Seconds limit = 60 * settings.call_limit;
+  Turn turn(order, settings, workbench, parent);
+  drive(turn, static_cast<std::uint32_t>(order.seed), limit);
+}
+
+}  // namespace conform::fuzz

@@ -1,0 +1,76 @@
+#include "harness/triage/causes.h"
+
+#include <algorithm>
+
+#include "harness/edit/roles.h"
+#include "harness/shrink/complexity.h"
+#include "harness/triage/traits.h"
+
+namespace conform {
+namespace {
+
+void absorb(Finding& general, const Finding& special) {
+  general.count += special.count;
+  general.only_when_tampered &= special.only_when_tampered;
+}
+
+/// A case that makes sense is a better example than a smaller one that may not.
+auto rank_as_example(const Finding& finding) {
+  const Call& call = finding.evidence.call;
+  return std::pair(finding.only_when_tampered && is_internal(*call.schema), complexity(call));
+}
+
+}  // namespace
+
+bool explains(const Finding& finding, const Evidence& evidence) {
+  return finding.kind() == evidence.mismatch.kind &&
+         finding.evidence.mismatch.symptom == evidence.mismatch.symptom &&
+         (finding.needs.empty() || has_all(traits_of(evidence.call), finding.needs));
+}
+
+bool subsumes(const Finding& general, const Finding& special) {
+  // The shrinker defaults arguments first and surely, so one that is left marks a cause of its own.
+  return explains(general, special.evidence) &&
+         needed_arguments(general) == needed_arguments(special);
+}
+
+void merge_finding(std::vector<Finding>& findings, Finding finding) {
+  for (Finding& other : findings) {
+    if (!subsumes(other, finding)) continue;
+    if (other.needs == finding.needs && rank_as_example(finding) < rank_as_example(other)) {
+      other.evidence = finding.evidence;
+      other.garbage = finding.garbage;
+    }
+    if (has_all({finding.needs.begin(), finding.needs.end()}, other.needs) ||
+        !subsumes(finding, other)) {
+      return absorb(other, finding);
+    }
+  }
+  std::erase_if(findings, [&](const Finding& other) {
+    const bool is_special_case = subsumes(finding, other);
+    if (is_special_case) absorb(finding, other);
+    return is_special_case;
+  });
+  findings.push_back(std::move(finding));
+}
+
+void merge_task(TaskResult& task, const TaskResult& later) {
+  OpSummary& sum = task.summary;
+  const OpSummary& more = later.summary;
+  if (more.status <= sum.status || sum.op.empty()) {
+    sum.status = more.status;
+    sum.reason = more.reason;
+  }
+  sum.op = more.op;
+  sum.pair = more.pair;
+  sum.cases += more.cases;
+  sum.valid += more.valid;
+  sum.compared += more.compared;
+  sum.declined += more.declined;
+  sum.unconfirmed += more.unconfirmed;
+  sum.reach.add(more.reach);
+  sum.is_cut_short = more.is_cut_short;
+  for (const Finding& finding : later.findings) merge_finding(task.findings, finding);
+}
+
+}  // namespace conform

@@ -1,0 +1,66 @@
+"""Runs the program on the operators of this very process, by lending it a fork as its worker."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import warnings
+from typing import NoReturn
+
+import torch
+
+from .program import find_program
+from .worker.sides import warm_up
+from .worker.supervisor import supervise
+
+
+def become_supervisor(control: socket.socket) -> NoReturn:
+    try:
+        os.setpgid(0, 0)
+        # What operators print must not reach a notebook's sockets or pytest's capture.
+        sys.stdout = open(os.devnull, "w")  # noqa: SIM115
+        sys.stderr = open(2, "w", closefd=False)  # noqa: SIM115
+        os.dup2(sys.stdout.fileno(), 1)
+        # pytest's handler would print a stack for each crash that conform provokes.
+        for number in (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGBUS, signal.SIGILL):
+            signal.signal(number, signal.SIG_DFL)
+        # The threads of a pool are not forked along, and a kernel would wait for them forever.
+        torch.set_num_threads(1)
+        with control.makefile("rb") as lines:
+            start = json.loads(lines.readline())
+        supervise(control, start | {"imports": []})
+    finally:
+        os._exit(1)
+
+
+def run_program(arguments: list[str]) -> subprocess.CompletedProcess[str]:
+    ours, theirs = socket.socketpair()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        warm_up()  # here, so that it is paid for once
+        pid = os.fork()
+    if pid == 0:
+        theirs.close()
+        become_supervisor(ours)
+    ours.close()
+    try:
+        worker = [f"--worker-fd={theirs.fileno()}", f"--python={sys.executable}"]
+        return subprocess.run(
+            [find_program(), *arguments, *worker],
+            pass_fds=[theirs.fileno()],
+            env=os.environ | {"CONFORM_PROGRAM": "conform", "CONFORM_PYTHON": sys.executable},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+    finally:
+        theirs.close()
+        with contextlib.suppress(ProcessLookupError, ChildProcessError):
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)

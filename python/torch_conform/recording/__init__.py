@@ -1,0 +1,1 @@
+"""What `conform record` puts into the Python program that it runs."""

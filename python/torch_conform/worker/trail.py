@@ -1,0 +1,133 @@
+"""Follows the branches that a call takes in Python kernels, to guide the fuzzer."""
+
+from __future__ import annotations
+
+import contextlib
+import dis
+import functools
+import math
+import os
+import sys
+import sysconfig
+import zlib
+from collections.abc import Callable
+from types import CodeType, FrameType
+from typing import Any
+
+import sympy
+import torch
+
+from .arguments import Spec
+from .results import flatten
+
+TORCH = os.path.dirname(torch.__file__) + os.sep
+KERNELS = tuple(
+    TORCH + part for part in ("_meta_reg", "_refs", "_decomp", "_prims", "_subclasses/fake_impls")
+)
+WORKER = os.path.dirname(flatten.__code__.co_filename) or f"<{__package__}"
+LIBRARIES = (TORCH, WORKER, "<frozen")
+SYMBOLIC = tuple(os.path.dirname(sympy.__path__[0]) + os.sep + name for name in ("sympy", "mpmath"))
+STANDARD = sysconfig.get_path("stdlib")
+LONGEST_WORD = 24
+MONITORING: Any = getattr(sys, "monitoring", None)
+
+
+@functools.cache
+def holds_kernels(file: str) -> bool:
+    """PyTorch's meta kernels and decompositions, and all that is the user's."""
+    if file.startswith(STANDARD) and "-packages" not in file:
+        return False
+    return file.startswith(KERNELS) or not file.startswith(LIBRARIES + SYMBOLIC)
+
+
+def is_telling(constant: object) -> bool:
+    if isinstance(constant, str):
+        return constant.isidentifier() and len(constant) <= LONGEST_WORD
+    if isinstance(constant, float):
+        return math.isfinite(constant)
+    return type(constant) is int and abs(constant) < 1 << 31
+
+
+@functools.cache
+def constants_by_line(code: CodeType) -> dict[int | None, list[object]]:
+    lines = {at: line for start, end, line in code.co_lines() for at in range(start, end, 2)}
+    found: dict[int | None, list[object]] = {}
+    for step in dis.get_instructions(code):
+        if step.opname in ("LOAD_CONST", "LOAD_SMALL_INT"):
+            value = (
+                sorted(step.argval, key=repr) if isinstance(step.argval, frozenset) else step.argval
+            )
+            found.setdefault(lines.get(step.offset), []).extend(filter(is_telling, flatten(value)))
+    return found
+
+
+class Tracer:
+    def __init__(self) -> None:
+        self.taken: set[int] = set()
+        self.constants: list[tuple[int, object]] = []
+        # By the code's id, since hashing it takes longer than a branch. The value keeps it alive.
+        self._names: dict[tuple[int, int, int], tuple[int, CodeType]] = {}
+
+    def on_branch(self, code: CodeType, source: int, destination: int) -> object:
+        known = self._names.get((id(code), source, destination))
+        if known is None:
+            if not holds_kernels(code.co_filename):
+                return MONITORING.DISABLE
+            known = self._names[id(code), source, destination] = (
+                self._meet(code, source, destination),
+                code,
+            )
+        self.taken.add(known[0])
+        return None
+
+    def _meet(self, code: CodeType, source: int, destination: int) -> int:
+        place = (
+            f"{code.co_filename.removeprefix(TORCH)} {code.co_firstlineno} {code.co_name} {source}"
+        )
+        name = zlib.crc32(place.encode(errors="replace")) << 8 | destination % 251
+        line: int | None = source
+        if MONITORING:
+            line = next(line for start, end, line in code.co_lines() if start <= source < end)
+        self.constants += [(name, value) for value in constants_by_line(code).get(line, ())]
+        return name
+
+    def on_call(self, frame: FrameType, event: str, argument: object) -> Any:
+        """Before Python 3.12, a step from one line to another stands for a branch."""
+        if not holds_kernels(frame.f_code.co_filename):
+            return None
+        previous = frame.f_lineno or 0
+
+        def on_line(frame: FrameType, event: str, argument: object) -> Any:
+            nonlocal previous
+            line = (frame.f_lineno or 0) if event == "line" else 0
+            self.on_branch(frame.f_code, previous, line)
+            previous = line
+            return on_line
+
+        return on_line
+
+    def start(self) -> None:
+        if not MONITORING:
+            sys.settrace(self.on_call)
+            return
+        events = MONITORING.events
+        both = [events.BRANCH_LEFT, events.BRANCH_RIGHT] if hasattr(events, "BRANCH_LEFT") else []
+        with contextlib.suppress(ValueError):  # the process was forked from one under coverage
+            MONITORING.use_tool_id(MONITORING.COVERAGE_ID, "conform")
+        for event in both or [events.BRANCH]:
+            MONITORING.register_callback(MONITORING.COVERAGE_ID, event, self.on_branch)
+        MONITORING.set_events(MONITORING.COVERAGE_ID, sum(both) or events.BRANCH)
+
+
+def traced(answer: Callable[[Spec], Spec]) -> Callable[[Spec], Spec]:
+    """Answers as `answer` does, with the trail of each call."""
+    tracer = Tracer()
+    tracer.start()
+
+    def answer_with_trail(request: Spec) -> Spec:
+        tracer.taken.clear()
+        reply = answer(request) | {"branches": sorted(tracer.taken), "constants": tracer.constants}
+        tracer.constants = []
+        return reply
+
+    return answer_with_trail
