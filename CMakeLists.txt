@@ -41,12 +41,12 @@ if(CONFORM_SANITIZE)
   add_link_options(${CONFORM_SANITIZERS})
 endif()
 
+enable_testing()
 foreach(layer core metaops oracle reports harness fuzz cli)
   add_subdirectory(${layer})
 endforeach()
 include(cmake/Install.cmake)
 
 if(CONFORM_TESTS)
-  enable_testing()
   add_subdirectory(tests)
 endif()

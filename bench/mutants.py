@@ -20,7 +20,7 @@ from _mutations import Mutant, mutants_of, with_switches
 BUILD = ROOT / "build"
 WORK = BUILD / "mutants"
 PROGRAM = WORK / "conform"
-LAYERS = ("core", "metaops", "oracle", "reports", "harness")
+LAYERS = ("core", "metaops", "oracle", "reports", "harness", "fuzz", "cli")
 MUTATED = ("metaops/kernels", "metaops/rules")
 #: Most mutants show at once. These cases are the first of the full run, so nothing is added.
 FIRST_CASES = 100
@@ -31,23 +31,28 @@ def all_mutants() -> list[Mutant]:
     return [m for p in paths for m in mutants_of(str(p.relative_to(ROOT)), p.read_text())]
 
 
-def compile_commands() -> dict[str, tuple[list[str], Path]]:
-    """For each source of the program: the compiler with its flags, and the object."""
+def compile_commands() -> dict[Path, list[str]]:
+    """For each object of the program: the compiler with its flags."""
     commands = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
         output = Path(entry["directory"], words[words.index("-o") + 1])
-        if output.relative_to(BUILD).parts[0] in LAYERS:
-            commands[os.path.relpath(entry["file"], ROOT)] = (words[: words.index("-o")], output)
+        layer, _, target, *_ = output.relative_to(BUILD).parts
+        if layer in LAYERS and target in (f"conform_{layer}.dir", "conform.dir"):
+            commands[output] = words[: words.index("-o")]
     return commands
 
 
 def build(mutants: list[Mutant], pool: ThreadPoolExecutor) -> None:
-    """Links rewritten copies of the mutated sources with the ordinary build's other objects."""
+    """Links rewritten copies of the mutated folders with the ordinary build's other objects."""
     WORK.mkdir(exist_ok=True)
     commands = compile_commands()
-    files = sorted({mutant.file for mutant in mutants})
-    compiler = [*commands[files[0]][0], "-O0", "-w", "-Wno-narrowing"]
+    units = tuple(f"unity_{folder.replace('/', '_')}_" for folder in MUTATED)
+    replaced = [output for output in commands if output.name.startswith(units)]
+    files = [
+        f"{folder}/{path.name}" for folder in MUTATED for path in (ROOT / folder).glob("*.cpp")
+    ]
+    compiler = [*commands[replaced[0]], "-O0", "-w", "-Wno-narrowing"]
     switch = (ROOT / "bench/mutant_switch.h").read_text()
     header = WORK / "mutant_switch.h"
     header.write_text(switch)
@@ -56,7 +61,7 @@ def build(mutants: list[Mutant], pool: ThreadPoolExecutor) -> None:
     def compiled(file: str) -> Path:
         text = with_switches((ROOT / file).read_text(), [m for m in mutants if m.file == file])
         # The ordinary object stands for the headers, as it changes when they do.
-        digest = hashlib.sha256((switch + text).encode() + commands[file][1].read_bytes())
+        digest = hashlib.sha256((switch + text).encode() + replaced[0].read_bytes())
         copy = WORK / f"{Path(file).stem}-{digest.hexdigest()[:12]}.cpp"
         output = copy.with_suffix(".o")
         if not output.exists():
@@ -65,9 +70,9 @@ def build(mutants: list[Mutant], pool: ThreadPoolExecutor) -> None:
         return output
 
     # The linker keeps the first copy of an inline function, so the optimized ones go first.
-    objects = [output for file, (_, output) in commands.items() if file not in files]
+    objects = [output for output in commands if output not in replaced]
     objects += pool.map(compiled, files)
-    libraries = ["-lrapidcheck", "-lfmt", "-pthread"]
+    libraries = ["-lrapidcheck", "-lfmt", "-pthread", "-Wl,--defsym=LLVMFuzzerRunDriver=0"]
     subprocess.run([compiler[0], *objects, *libraries, "-o", PROGRAM], check=True)
 
 
@@ -88,10 +93,10 @@ def check(op: str, cases: int, mutant: Mutant | None = None) -> Run:
             text=True,
         )
         summary = Path(out, "summary.json")
-        findings = json.loads(summary.read_text())["findings"] if summary.exists() else []
+        findings = json.loads(summary.read_text())["findings"]
         lines = done.stderr.splitlines()
         return Run(
-            died=not summary.exists(),
+            died=done.returncode < 0 or not json.loads(summary.read_text())["complete"],
             findings={(finding["kind"], finding["symptom"]) for finding in findings},
             reached=frozenset(line.split()[1] for line in lines if line.startswith("reached ")),
         )

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
-import os
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,32 +14,15 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from _conform import conform
+from _conform import with_memory
+from playwright.sync_api import sync_playwright
 
 SUBJECT = ("--subject", "torch-fake", "--cases", 300, "--jobs", 2)
 
 
-def memory_below(pid: int) -> int:
-    """In kB, of all descendants. Pages that forks share are counted once."""
-    total = 0
-    with contextlib.suppress(OSError, IndexError):  # they come and go
-        for listing in Path(f"/proc/{pid}/task").glob("*/children"):
-            for child in listing.read_text().split():
-                total += memory_below(int(child))
-                total += int(
-                    Path(f"/proc/{child}/smaps_rollup").read_text().split("Pss:")[1].split()[0]
-                )
-    return total
-
-
 def sweep(seed: int, out: Path) -> dict[str, Any]:
-    peak = 0
-    with ThreadPoolExecutor() as pool:
-        running = pool.submit(conform, "--op", "aten::*", *SUBJECT, "--seed", seed, out=out)
-        while not running.done():
-            peak = max(peak, memory_below(os.getpid()))
-            time.sleep(1)
-    summary = running.result()
+    summary, memory = with_memory("--op", "aten::*", *SUBJECT, "--seed", seed, out=out)
+    peak = max(memory)
     ops, findings = summary["ops"], summary["findings"]
     print(f"{summary['seconds']:.0f} s, and at most {peak / 2**20:.1f} GiB, sampled each second")
     print("overloads:", dict(Counter(op["status"] for op in ops)))
@@ -65,6 +47,21 @@ def check_repros(findings: list[dict[str, Any]], seed: int, out: Path) -> None:
     print(f"repros that exit 1 in a fresh interpreter: {statuses.count(1)} of {len(sample)}")
 
 
+def time_report(out: Path) -> None:
+    with sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        start = time.perf_counter()
+        page.goto((out / "report.html").resolve().as_uri())
+        page.evaluate("new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)))")
+        opened = time.perf_counter()
+        page.fill("#search", "convolution")
+        searched = time.perf_counter()
+    size = (out / "report.html").stat().st_size / 2**20
+    print(
+        f"report.html, {size:.1f} MiB: opens in {opened - start:.2f} s, searches in {searched - opened:.2f} s"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
@@ -73,6 +70,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         out = options.out or Path(scratch)
         check_repros(sweep(options.seed, out)["findings"], options.seed, out)
+        time_report(out)
 
 
 if __name__ == "__main__":

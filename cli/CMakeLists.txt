@@ -19,3 +19,9 @@ if(CONFORM_CAN_INSTRUMENT AND NOT CONFORM_SANITIZE)
   target_link_options(conform-fuzz PRIVATE ${CONFORM_SANITIZERS})
   target_link_libraries(conform-fuzz PRIVATE conform::cli)
 endif()
+
+# So that <conform/conform.h> is found here as it is once installed.
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/layers/cli/conform SYMBOLIC)
+if(CONFORM_TESTS)
+  conform_lint_only(example_backend conform::cli ${PROJECT_SOURCE_DIR}/examples/backend/main.cpp)
+endif()

@@ -30,3 +30,10 @@ function(conform_layer name)
   target_include_directories(conform_${name} PUBLIC $<BUILD_INTERFACE:${headers}>)
   target_link_libraries(conform_${name} PUBLIC ${LAYER_USES})
 endfunction()
+
+# conform_lint_only(NAME LAYER FILE...) gives clang-tidy the flags for sources that are built elsewhere.
+function(conform_lint_only name layer)
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
+  target_link_libraries(${name} PRIVATE ${layer})
+endfunction()

@@ -30,17 +30,16 @@ struct Tests {
   std::int64_t skipped = 0;
 
   std::string counts() const {
-    return fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}")", tests, failures,
-                       errors, skipped);
+    return fmt::format(R"(tests="{}" failures="{}" errors="{}")", tests, failures, errors);
   }
 
   void add_suite(const std::string& name, const Tests& suite) {
-    xml += fmt::format("  <testsuite name=\"{}\" {}>\n{}  </testsuite>\n", xml_escaped(name),
-                       suite.counts(), suite.xml);
+    // Jenkins's schema allows `skipped` on a suite, and not on the root.
+    xml += fmt::format("  <testsuite name=\"{}\" {} skipped=\"{}\">\n{}  </testsuite>\n",
+                       xml_escaped(name), suite.counts(), suite.skipped, suite.xml);
     tests += suite.tests;
     failures += suite.failures;
     errors += suite.errors;
-    skipped += suite.skipped;
   }
 };
 

@@ -30,8 +30,9 @@ bool explains(const Finding& finding, const Evidence& evidence) {
 
 bool subsumes(const Finding& general, const Finding& special) {
   // The shrinker defaults arguments first and surely, so one that is left marks a cause of its own.
+  // But a wrong value may need one only to narrow the bound around it.
   return explains(general, special.evidence) &&
-         needed_arguments(general) == needed_arguments(special);
+         (general.kind() == Kind::Value || needed_arguments(general) == needed_arguments(special));
 }
 
 void merge_finding(std::vector<Finding>& findings, Finding finding) {

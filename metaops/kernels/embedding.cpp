@@ -46,7 +46,6 @@ Outputs embedding_bag(Context& context, const TensorMeta& weight, const TensorMe
   require_kernel(weight.dtype, kFloats);
   const DType index_dtype = promote(indices.dtype, offsets.dtype);
   require_index_dtype(context, converted(context, indices, index_dtype));
-  require_indexable(context, weight.size(0), indices.sizes);
   context.require(mode >= kSum && mode <= kMax, "the mode is unknown");
   if (scales) {
     context.require(mode == kSum, "only sums take a weight for each index");
@@ -54,6 +53,8 @@ Outputs embedding_bag(Context& context, const TensorMeta& weight, const TensorMe
     require_sizes(context, *scales, indices.sizes);
   }
   const Sizes sizes{offsets.size(0) - (include_last_offset ? 1 : 0), weight.size(1)};
+  // Without a bag, no index is read.
+  require_indexable(context, weight.size(0), {indices.size(0), sizes[0]});
   const auto index_tensor = [&](const Sizes& of) {
     return allocate(context, of, index_dtype, weight.device);
   };

@@ -28,7 +28,8 @@ bool fits_integer(const Scalar& number, DType dtype) {
     return number.to_int() >= (min == 0 ? -max : min) && number.to_int() <= max;
   }
   const double value = number.to_double();
-  return value >= static_cast<double>(min) && value <= static_cast<double>(max);
+  // As a double, the largest int64 rounds up to 2^63.
+  return value >= static_cast<double>(min) && value <= static_cast<double>(max) && value < 0x1p63;
 }
 
 bool fits(const Scalar& number, DType dtype) {

@@ -20,6 +20,7 @@ bool fits(const Scalar& scalar, DType dtype) {
     const int64_t lowest = range.min == 0 ? -range.max : range.min;
     return scalar.to_int() >= lowest && scalar.to_int() <= range.max;
   }
+  if (dtype == DType::Int64 && scalar.to_double() == 0x1p63) return false;
   const double imaginary = scalar.to_complex().imag();
   return real_fits(scalar.to_double(), dtype) &&
          (is_complex(dtype) ? real_fits(imaginary, dtype) : imaginary == 0);

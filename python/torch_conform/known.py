@@ -11,6 +11,7 @@ import json
 import re
 import sys
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -43,10 +44,14 @@ def entry_for(finding: Record, rule: Record) -> Record:
     }
 
 
-def known_list(rules: list[Record], summaries: list[Record]) -> tuple[str, list[Record]]:
+def known_list(
+    rules: list[Record], summaries: list[Record], kept: Sequence[Record] = ()
+) -> tuple[str, list[Record]]:
     """The list's text, and the findings that no rule explains, which it leaves out."""
     (version,) = {summary["versions"]["torch"].partition("+")[0] for summary in summaries}
     ops: dict[str, set[str]] = defaultdict(set)
+    for entry in kept:
+        ops[json.dumps({key: entry[key] for key in entry if key != "op"})].update(entry["op"])
     unexplained = []
     for finding in (finding for summary in summaries for finding in summary["findings"]):
         if finding.get("deliberate") or not finding["subject"].startswith("torch-"):
@@ -66,9 +71,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rules", type=Path)
     parser.add_argument("results", type=Path, nargs="+", help="results folders")
+    parser.add_argument("--keep", type=Path, help="an earlier list, whose entries stay")
     options = parser.parse_args()
     summaries = [json.loads((folder / "summary.json").read_text()) for folder in options.results]
-    text, unexplained = known_list(json.loads(options.rules.read_text()), summaries)
+    kept = json.loads(options.keep.read_text())["entries"] if options.keep else []
+    text, unexplained = known_list(json.loads(options.rules.read_text()), summaries, kept)
     print(text)
     for finding in unexplained:
         print("no rule for", finding["id"], finding["op"], finding["cause"], file=sys.stderr)

@@ -13,7 +13,7 @@
 namespace conform {
 namespace {
 
-constexpr std::int64_t kCases = 60;
+constexpr std::int64_t kCases = 100;
 
 /// Changes the values that the oracle gives for a call. Unless `is_faulty`, they stay right.
 using Rework = std::function<void(const Call&, Outcome&, bool is_faulty)>;

@@ -20,7 +20,7 @@ using metaops::Context;
 using metaops::TensorMeta;
 
 constexpr std::uint64_t kSeeds = 20;
-constexpr std::int64_t kCasesPerSeed = 60;
+constexpr std::int64_t kCasesPerSeed = 100;
 
 Workbench::Factory metaops_with(std::string_view op, const metaops::Kernel& kernel) {
   auto table = std::make_shared<metaops::KernelTable>(metaops::KernelTable::standard());

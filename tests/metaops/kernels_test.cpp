@@ -19,6 +19,8 @@ TEST(Table, CoversCoreATen) {
 }
 
 TEST(Elementwise, ResultDTypes) {
+  EXPECT_EQ(status("full_like.default", {tensor({2}, Int64), 0x1p63}), Status::Rejected);
+  EXPECT_EQ(status("full_like.default", {tensor({2}, Int64), -0x1p63}), Status::Returned);
   EXPECT_EQ(result("sin.default", {tensor({2}, Int8)}).dtype, Float32);
   EXPECT_EQ(result("abs.default", {tensor({2}, Complex128)}).dtype, Float64);
   EXPECT_EQ(result("lt.Scalar", {tensor({2}), 1}).dtype, Bool);

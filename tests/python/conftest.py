@@ -1,7 +1,10 @@
+import contextlib
 import json
 import os
 import subprocess
 import sys
+import time
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +14,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = ROOT / "build/bin/conform"
 DATA = ROOT / "tests/data"
 PYTHON = os.environ.get("CONFORM_PYTHON", sys.executable)
+PLANTED = ("--import", DATA / "planted_ops.py", "--subject", "torch-fake")
 
 
 @dataclass
@@ -39,8 +43,8 @@ class Run:
 def conform(tmp_path_factory):
     """Runs the program in a folder of its own, where its results go too."""
 
-    def run(*arguments, **environment):
-        folder = tmp_path_factory.mktemp("run")
+    def run(*arguments, folder=None, **environment):
+        folder = folder or tmp_path_factory.mktemp("run")
         done = subprocess.run(
             [PROGRAM, *map(str, arguments)],
             cwd=folder,
@@ -52,3 +56,50 @@ def conform(tmp_path_factory):
         return Run(done.returncode, done.stdout, done.stderr, folder / "conform-out")
 
     return run
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return result
+
+
+class Processes:
+    """Those that a test has started, and all that these have, known by a mark that they inherit."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.started = []
+
+    def start(self, *command, **options):
+        mark = uuid.uuid4().hex
+        with open(self.folder / f"{mark}.log", "w") as log:
+            process = subprocess.Popen(
+                [str(word) for word in command],
+                cwd=self.folder,
+                env=os.environ | {"CONFORM_PYTHON": PYTHON, "TEST_MARK": mark},
+                stdout=log,
+                stderr=log,
+                **options,
+            )
+        process.mark, process.log = mark, self.folder / f"{mark}.log"
+        self.started.append(process)
+        return process
+
+    def family_of(self, process):
+        members = []
+        for path in Path("/proc").glob("[0-9]*/environ"):
+            with contextlib.suppress(OSError):
+                if process.mark.encode() in path.read_bytes():
+                    members.append(int(path.parent.name))
+        return members
+
+
+@pytest.fixture
+def processes(tmp_path):
+    yield (all_started := Processes(tmp_path))
+    for process in all_started.started:
+        process.kill()
+        process.wait()

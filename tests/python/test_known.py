@@ -19,3 +19,7 @@ def test_entries_name_only_what_was_seen_and_explained():
     verdict = {"op": ["a::a.c", "a::b.c"], "fault": "torch-meta", "reason": "why"}
     assert made["entries"] == [findings[0] | verdict]
     assert unexplained == [findings[2]]
+
+    later = summary | {"findings": [finding("a::c.c", "stride")]}
+    (entry,) = json.loads(known_list(RULES, [later], made["entries"])[0])["entries"]
+    assert entry["op"] == ["a::a.c", "a::b.c", "a::c.c"]

@@ -8,8 +8,8 @@ import signal
 
 import pytest
 import torch
-from torch_conform.seeds.admission import admit, is_accepted
 from torch_conform.cases import UnrepresentableError, by_name, case_of, to_line
+from torch_conform.seeds.admission import admit, is_accepted
 from torch_conform.seeds.growth import Corpus
 from torch_conform.seeds.isolation import isolated_map
 from torch_conform.seeds.operators import CORPUS, callable_overloads

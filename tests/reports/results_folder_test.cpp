@@ -71,10 +71,11 @@ TEST_F(Results, JUnitFailsOnlyForNewFindingsAndIncompleteRuns) {
   run.findings[1].known = Triage{};
   run.ops.push_back({.op = "my::op.default", .status = Coverage::Unreached, .reason = "why"});
   write(run);
-  EXPECT_THAT(read("junit.xml"), HasSubstr(R"(tests="3" failures="1" errors="0" skipped="1")"));
+  EXPECT_THAT(read("junit.xml"), AllOf(HasSubstr(R"(tests="3" failures="1" errors="0" time)"),
+                                       HasSubstr(R"(skipped="1")")));
   run.complete = false;
   write(run);
-  EXPECT_THAT(read("junit.xml"), HasSubstr(R"(tests="4" failures="1" errors="1" skipped="1")"));
+  EXPECT_THAT(read("junit.xml"), HasSubstr(R"(tests="4" failures="1" errors="1" time)"));
 }
 
 TEST_F(Results, ACheckRemovesEarlierFindingsButNothingOfTheUsers) {

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import torch
 
-from torch_conform.seeds.admission import is_accepted
 from torch_conform.cases import Case, to_line
+from torch_conform.seeds.admission import is_accepted
 from torch_conform.seeds.growth import Corpus, collect, distinct
 from torch_conform.seeds.guesses import guessed_calls
 from torch_conform.seeds.isolation import isolated_map

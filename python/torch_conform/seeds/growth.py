@@ -10,8 +10,8 @@ from typing import TypeVar
 
 import torch
 
-from torch_conform.seeds.admission import admit
 from torch_conform.cases import Case
+from torch_conform.seeds.admission import admit
 from torch_conform.seeds.isolation import isolated_map
 from torch_conform.seeds.operators import callable_overloads, outs_of
 from torch_conform.seeds.relatives import related_calls

@@ -10,8 +10,8 @@ from typing import Any
 
 import torch
 
-from torch_conform.seeds.admission import run
 from torch_conform.cases import Case
+from torch_conform.seeds.admission import run
 from torch_conform.seeds.operators import (
     ENUM_KINDS,
     Parameter,

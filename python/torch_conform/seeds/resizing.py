@@ -7,8 +7,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from torch_conform.seeds.admission import is_accepted
 from torch_conform.cases import Case, copy_of
+from torch_conform.seeds.admission import is_accepted
 from torch_conform.seeds.selection import Candidate, tensors_of
 
 SIZE_ARGUMENTS = ("size", "shape", "normalized_shape")

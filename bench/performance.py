@@ -1,0 +1,134 @@
+"""Cases a second beside a bare loop and Hypothesis; jobs; start-up; and growth with the load."""
+
+from __future__ import annotations
+
+import json
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import torch
+from _baselines import CALLS, rates
+from _conform import PROGRAM, conform, op_flags
+
+FAKE = ("--subject", "torch-fake")
+ALL = op_flags(list(CALLS))
+MANY_OPERATORS = """
+import torch
+LIBRARY = torch.library.Library("many", "DEF")
+for number in range(100):
+    LIBRARY.define(f"op{number:02}(Tensor x) -> Tensor")
+    LIBRARY.impl(f"op{number:02}", torch.clone, "CPU")
+    torch.library.register_fake(f"many::op{number:02}", lambda x: x.new_empty(7), lib=LIBRARY)
+"""
+
+
+def steady_rates(
+    flags: tuple[object, ...], cases: int, jobs: int = 1
+) -> tuple[dict[str, float], float]:
+    """Compared cases a second for each overload, and for all. The start of PyTorch is left out."""
+    with tempfile.TemporaryDirectory() as out:
+        summary = conform(*flags, "--cases", cases, "--jobs", jobs, out=Path(out))
+        lines = map(json.loads, Path(out, "run.jsonl").read_text().splitlines()[1:])
+    cells = {line["task"]["op"]: line["task"]["reach"].get("cells") for line in lines}
+    starts = {op: min(cell[3] for cell in of_op) for op, of_op in cells.items() if of_op}
+    moments = sorted([*starts.values(), summary["seconds"]])
+    compared = {op["op"]: op["compared"] for op in summary["ops"]}
+    each = {
+        op: compared[op] / max(moments[moments.index(at) + 1] - at, 1e-3)
+        for op, at in starts.items()
+    }
+    return each, sum(compared.values()) / (moments[-1] - moments[0])
+
+
+def compare_rates() -> None:
+    rates("add.Tensor", 20)  # the first calls import much of PyTorch
+    fake, _ = steady_rates((*ALL, *FAKE), 4000)
+    built_in, _ = steady_rates((*ALL, "--no-torch"), 10000)
+    print("cases a second: bare loop, Hypothesis, torch-fake/torch-cpu, built-in pair")
+    for name in CALLS:
+        (bare, hypothesis), ours, own = (
+            rates(name, 500),
+            fake[f"aten::{name}"],
+            built_in[f"aten::{name}"],
+        )
+        print(
+            f"  {name}: {bare:.0f}, {hypothesis:.0f}, {ours:.0f} ({ours / bare:.0%} of the loop, "
+            f"{ours / hypothesis:.1f} times Hypothesis), {own:.0f} ({own / hypothesis:.0f} times)"
+        )
+
+
+def compare_jobs() -> None:
+    # Each overload is one job's, so five would leave a job idle: these are all their overloads.
+    forms = op_flags([name.partition(".")[0] for name in CALLS])
+    for name, flags, cases in (
+        ("torch-fake", FAKE, 600),
+        ("built-in", ("--no-torch", "--op", "core"), 500),
+    ):
+        one, two = (steady_rates((*forms, *flags), cases, jobs)[1] for jobs in (1, 2))
+        print(f"{name}: two jobs give {two / one:.2f} times one")
+
+
+def time_and_memory(*arguments: object) -> tuple[float, int]:
+    with tempfile.TemporaryDirectory() as out:
+        start = time.perf_counter()
+        command = [str(word) for word in (PROGRAM, *arguments, "--out", out)]
+        # wait4 would give the peak of this process, from which the child is forked.
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+            peak = 0
+            while run.poll() is None:
+                words = Path(f"/proc/{run.pid}/status").read_text().partition("VmHWM:")[2].split()
+                peak = int(words[0]) if words else peak
+                time.sleep(0.001)
+        assert run.returncode < 2, command
+        return time.perf_counter() - start, peak // 1024
+
+
+def show_growth(what: str, small: tuple[float, int], large: tuple[float, int]) -> None:
+    print(
+        f"ten times the {what}: {large[0] / small[0]:.1f} times the time; {small[1]} and {large[1]} MiB"
+    )
+
+
+def compare_loads() -> None:
+    first = statistics.median(
+        time_and_memory("--op", "add.Tensor", "--no-torch", "--cases", 1)[0] for _ in range(11)
+    )
+    print(f"--no-torch: a whole run of one case takes {first * 1000:.0f} ms")
+    show_growth(
+        "cases", *(time_and_memory(*ALL, "--no-torch", "--cases", n) for n in (3000, 30000))
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        for number in range(20000):
+            folder = Path(scratch, "corpus", str(number % 10))
+            folder.mkdir(parents=True, exist_ok=True)
+            tensor = {"dtype": "float32", "sizes": [number % 7, 3], "seed": number}
+            case = {
+                "format": 1,
+                "op": "aten::add.Tensor",
+                "args": {"self": tensor, "other": tensor},
+            }
+            (folder / f"{number}.json").write_text(json.dumps(case))
+        folders = (Path(scratch, "corpus", "0"), Path(scratch, "corpus"))
+        show_growth(
+            "corpus files", *(time_and_memory("replay", one, "--no-torch") for one in folders)
+        )
+        Path(scratch, "many.py").write_text(MANY_OPERATORS)
+        flags = ("--import", Path(scratch, "many.py"), *FAKE)
+        few, many = (
+            steady_rates((*flags, "--op", f"many::op{one}"), 20)[1] for one in ("0?", "??")
+        )
+        print(f"ten times the findings: {10 * few / many:.1f} times the time")
+
+
+def main() -> None:
+    torch.set_num_threads(1)
+    compare_rates()
+    compare_jobs()
+    compare_loads()
+
+
+if __name__ == "__main__":
+    main()
