@@ -1,4 +1,4 @@
-"""Installs conform as users do, from a wheel and from a git URL, and runs it outside the checkout."""
+"""Installs conform from a wheel and from a git URL, and runs it outside the checkout."""
 
 from __future__ import annotations
 

@@ -73,7 +73,8 @@ def record_and_replay(name: str, python: str) -> None:
             for command in (step, [str(PROGRAM), "record", "--corpus", corpus, "--", *step])
         )
         print(
-            f"{name}: recording takes {recorded[0] / plain[0]:.2f} times the first step, and {recorded[1] / plain[1]:.2f} times a later one"
+            f"{name}: recording takes {recorded[0] / plain[0]:.2f} times the first step, "
+            f"and {recorded[1] / plain[1]:.2f} times a later one"
         )
         summary = conform("replay", corpus, "--python", python, "--subject", "torch-fake")
         calls = len(list(Path(corpus).rglob("*.json")))
@@ -86,9 +87,7 @@ def record_and_replay(name: str, python: str) -> None:
     for reason, number in reasons.items():
         print(f"  {number} not compared: {reason}")
     for one in summary["findings"]:
-        print(
-            f"  {'known' if one['known'] else 'new'}: {one['count']} of {one['op']}: {one['message']}"
-        )
+        print(" ", "known" if one["known"] else "new", one["count"], one["op"], one["message"])
 
 
 def main() -> None:

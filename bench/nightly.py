@@ -41,7 +41,8 @@ def main() -> None:
             serious = [one for one in new if one["severity"] != "low"]
             cases = sum(op["cases"] for op in summary["ops"])
             print(
-                f"  {cases} cases; {len(new)} new, {len(serious)} of them medium or high; {len(summary.get('fixed', []))} fixed"
+                f"  {cases} cases; {len(new)} new, {len(serious)} of them medium or high; "
+                f"{len(summary.get('fixed', []))} fixed"
             )
             for one in serious if night == 2 else []:
                 print("   ", one["op"], one["subject"], one["cause"], flush=True)

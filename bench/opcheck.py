@@ -1,4 +1,4 @@
-"""Sets assert_conforms beside torch.library.opcheck, which gets one obvious input for each operator."""
+"""Sets assert_conforms beside torch.library.opcheck, which gets one obvious input."""
 
 from __future__ import annotations
 

@@ -88,7 +88,8 @@ def time_and_memory(*arguments: object) -> tuple[float, int]:
 
 def show_growth(what: str, small: tuple[float, int], large: tuple[float, int]) -> None:
     print(
-        f"ten times the {what}: {large[0] / small[0]:.1f} times the time; {small[1]} and {large[1]} MiB"
+        f"ten times the {what}: {large[0] / small[0]:.1f} times the time; "
+        f"{small[1]} and {large[1]} MiB"
     )
 
 

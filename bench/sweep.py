@@ -58,7 +58,8 @@ def time_report(out: Path) -> None:
         searched = time.perf_counter()
     size = (out / "report.html").stat().st_size / 2**20
     print(
-        f"report.html, {size:.1f} MiB: opens in {opened - start:.2f} s, searches in {searched - opened:.2f} s"
+        f"report.html, {size:.1f} MiB: opens in {opened - start:.2f} s, "
+        f"searches in {searched - opened:.2f} s"
     )
 
 

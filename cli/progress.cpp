@@ -30,7 +30,6 @@ Progress::~Progress() {
 }
 
 void Progress::announce(const std::string& line) const {
-  if (Clock::now() - start_ < kBetweenLogLines / 5) return;
   fmt::print(stderr, "{}conform: {}\n", is_terminal_ ? kClearLine : "", printable(line));
 }
 

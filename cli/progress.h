@@ -17,7 +17,7 @@ class Progress {
   ~Progress();
 
   void show(std::size_t done, std::size_t findings, const std::string& op);
-  /// A line that stays. In a run too short for progress, the report comes soon enough.
+  /// A line that stays.
   void announce(const std::string& line) const;
 
  private:

@@ -102,13 +102,14 @@ void ResultsFolder::add(const TaskResult& task, const RunResults& run) {
 }
 
 void ResultsFolder::write(const RunResults& run) {
-  // In this order, a file names only files that exist, and no report is ahead of the journal.
+  // In this order, a file names only files that exist, and a run whose reports could not all be
+  // written can still be resumed.
   for (const Finding& finding : run.findings) write_finding(finding, run);
-  write_text_file(path_ / kJournalName, journal_text(run));
   write_text_file(path_ / "summary.json", summary_json(run));
   write_text_file(path_ / "junit.xml", junit_xml(run, fail_on_));
   write_text_file(path_ / "summary.md", summary_markdown(run, fail_on_));
   write_text_file(path_ / "report.html", report_html(run, fail_on_));
+  write_text_file(path_ / kJournalName, journal_text(run));
 }
 
 void ResultsFolder::remove_other_findings(const RunResults& run) const {

@@ -131,9 +131,12 @@ def assert_conforms(
     if not result.passed:
         raise AssertionError(f"{pattern_of(op)} does not conform\n\n{result.report}")
     checked = {entry["op"] for entry in result.ops if entry["status"] == "checked"}
-    for name, reason in {one["op"]: one.get("reason") for one in result.ops}.items():
-        if name not in checked:
-            warnings.warn(f"{name} was not checked: {reason}", stacklevel=2)
+    reasons = {one["op"]: one["reason"] for one in result.ops if one["op"] not in checked}
+    unchecked = [f"{name} was not checked: {reason}" for name, reason in reasons.items()]
+    if not checked:
+        raise ConformError("\n".join(unchecked))
+    for line in unchecked:
+        warnings.warn(line, stacklevel=2)
     return result
 
 

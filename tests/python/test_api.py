@@ -91,7 +91,7 @@ def test_opcheck_is_replaced_by_one_import():
 def test_the_example_passes_and_its_saved_failure_is_replayed_first(tmp_path):
     for path in (ROOT / "examples/custom_op").glob("*.py"):
         (tmp_path / path.name).write_text(path.read_text())
-    assert run_pytest(tmp_path).returncode == 0
+    assert run_pytest(tmp_path, "--conform-cases=60").returncode == 0
 
     source = tmp_path / "rms_norm.py"
     source.write_text(

@@ -54,7 +54,8 @@ def test_its_mistakes_are_found_and_shrunk(tinyrt, command):
     ],
 )
 def test_bash_completes(line, choices):
-    script = 'source <("$0" completion); COMP_LINE=$1 COMP_POINT=${#1}; _conform "$0"; echo "${COMPREPLY[*]}"'
+    script = """source <("$0" completion); COMP_LINE=$1 COMP_POINT=${#1}
+    _conform "$0"; echo "${COMPREPLY[*]}" """
     assert (
         subprocess.check_output(["bash", "-c", script, PROGRAM, line], text=True).strip() == choices
     )

@@ -18,7 +18,7 @@ def results(conform, tmp_path_factory):
     task = json.loads(line)
     for finding in task["task"]["findings"]:
         finding["message"] += MARKUP
-    task["task"]["findings"] = task["task"]["findings"][:3]
+    task["task"]["findings"] = [one for one in task["task"]["findings"] if one["kind"] == "stride"]
     lines = [
         json.dumps(task).replace("aten::rsub", f"lib::op{number}")
         for number in range(0, OVERLOADS, 10)

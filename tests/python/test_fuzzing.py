@@ -26,7 +26,8 @@ import torch
 for name in ("a", "b", "c"):
     torch.library.define(f"night::{name}", "(Tensor x) -> Tensor")
     torch.library.impl(f"night::{name}", "cpu", lambda x: x.new_zeros(3))
-    torch.library.register_fake(f"night::{name}", lambda x, size=3 + (name in WRONG): x.new_empty(size))
+    size = 4 if name in WRONG else 3
+    torch.library.register_fake(f"night::{name}", lambda x, size=size: x.new_empty(size))
 """
 
 
@@ -64,7 +65,7 @@ def test_the_corpus_is_plain_cases_and_gives_its_coverage_back(conform, corpus):
 
 
 def test_minimizing_drops_only_the_fuzzers_own_spare_files(conform, corpus):
-    conform(*BUILT_IN, "--corpus", corpus, "--seed", 8)
+    shutil.copytree(conform(*BUILT_IN, "--seed", 8).out / "corpus", corpus, dirs_exist_ok=True)
     some = corpus / min(files_of(corpus))
     shutil.copy(some, some.with_name("mine.json"))
     some.with_name("stale.json").write_text(some.read_text().replace("mat2", "other"))

@@ -47,9 +47,10 @@ def test_forward_backward_and_threads_are_recorded_without_data(recorded):
 
 
 def test_every_recorded_call_replays(conform, recorded):
-    ops = conform("replay", recorded[0], "--subject", "torch-fake").summary["ops"]
+    run = conform("replay", recorded[0], "--subject", "torch-fake")
+    ops = run.summary["ops"]
     assert sum(op["cases"] for op in ops) == len(cases_in(recorded[0]))
-    assert all(op["compared"] == op["cases"] or op["reason"] for op in ops)
+    assert all(op["compared"] == op["cases"] or run.findings(op=op["op"]) for op in ops)
     assert sum(op["compared"] for op in ops) >= 0.95 * sum(op["cases"] for op in ops)
 
 
@@ -76,13 +77,13 @@ def test_exported_samples_are_valid_calls_with_the_cases_layouts(conform):
         DATA / "formats/case-1.json",
     )
     exec(run.stdout, module := {})
-    for name in ("floor_divide", "index_select"):
+    for name, operator in (("div_Tensor_mode", "div"), ("index_select", "index_select")):
         (sample,) = module[f"sample_inputs_{name}"](None, "cpu", torch.float64, True)
         assert sample.input.dtype == torch.float64 and sample.input.requires_grad
         assert not all(
             one.is_contiguous() for one in (sample.input, *sample.args) if torch.is_tensor(one)
         )
         assert (
-            getattr(torch.ops.aten, name)(sample.input, *sample.args, **sample.kwargs).dtype
+            getattr(torch.ops.aten, operator)(sample.input, *sample.args, **sample.kwargs).dtype
             == torch.float64
         )

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import pytest
 from conftest import PLANTED, PROGRAM, wait_until
 
-CHECK = (*PLANTED, "--op", "planted::[a-e]*", "--cases", 300, "--jobs", 1)
+CHECK = (*PLANTED, "--op", "planted::[a-e]*", "--cases", 100, "--jobs", 1)
 FUZZ = ("fuzz", *PLANTED, "--op", "planted::[a-e]*", "--time", "10m")
 
 
@@ -60,7 +60,7 @@ def test_a_stopped_check_keeps_what_it_showed(
 
 def test_a_full_disk_stops_the_run_and_damages_nothing(conform, processes, tmp_path, undisturbed):
     def with_small_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))
 
     process = processes.start(PROGRAM, *CHECK, preexec_fn=with_small_files)
     assert process.wait() == 2

@@ -22,7 +22,7 @@ def evaluate(claim: Any, bindings: Bindings) -> Any:
 
 
 def agrees(claim: Any, actual: Any, bindings: Bindings) -> bool:
-    """A symbol that is met for the first time, as a size that depends on data is, gets its value."""
+    """A symbol that is met for the first time, such as a data-dependent size, gets its value."""
     expected = evaluate(claim, bindings)
     if not isinstance(expected, sympy.Basic):
         return bool(expected == actual or (expected != expected and actual != actual))
