@@ -64,7 +64,8 @@ RunResults merged_results(const std::vector<std::string>& folders) {
   for (const std::string& folder : folders) {
     const RunResults one = read_results(folder);
     if (!seen.insert(std::filesystem::canonical(folder)).second) continue;
-    if (seen.size() == 1) all = {.seed = one.seed, .python = one.python, .known = one.known};
+    if (seen.size() == 1)
+      all = {.seed = one.seed, .python = one.python, .known = one.known, .key = one.key};
     add_versions(all, one, folder);
     add_heading(all, one);
     for (auto& [key, task] : one.by_task()) {
@@ -72,6 +73,7 @@ RunResults merged_results(const std::vector<std::string>& folders) {
       if (!is_new) merge_task(place->second, task);
     }
   }
+  if (seen.size() > 1) all.key.clear();
   all.set_tasks(tasks);
   note_missing_shards(all);
   return all;

@@ -58,7 +58,11 @@ void Session::open(const std::vector<Task>& tasks, const std::string& key) {
     });
     for (auto& [task_key, task] : tasks_) {
       triage(task);
-      if (!task.summary.is_cut_short) finished_.insert(task_key);
+      if (task.summary.is_cut_short) {
+        left_over_[task_key] = task.findings;
+      } else {
+        finished_.insert(task_key);
+      }
     }
     if (!tasks_.empty())
       run_.note(fmt::format("Resumed an unfinished run, which had results for {} of {} checks.",
@@ -81,6 +85,15 @@ void Session::triage(TaskResult& task) const {
   }
 }
 
+void Session::add_left_over(TaskResult& task) const {
+  const auto earlier = left_over_.find(key_of(task.summary));
+  if (earlier == left_over_.end()) return;
+  for (const Finding& shown : earlier->second) {
+    const auto covers_it = [&](const Finding& one) { return explains(one, shown.evidence); };
+    if (std::ranges::none_of(task.findings, covers_it)) task.findings.push_back(shown);
+  }
+}
+
 void Session::record(TaskResult task) {
   const std::lock_guard lock(mutex_);
   const TaskKey key = key_of(task.summary);
@@ -88,6 +101,7 @@ void Session::record(TaskResult task) {
     const TaskResult later = std::exchange(task, settled->second);
     merge_task(task, later);
   }
+  add_left_over(task);
   triage(task);
   if (!task.summary.is_cut_short) finished_.insert(key);
   const TaskResult& kept = tasks_[key] = std::move(task);

@@ -46,6 +46,7 @@ class Session {
 
  private:
   void triage(TaskResult& task) const;
+  void add_left_over(TaskResult& task) const;
   void keep(const TaskResult& task);
   void bring_up_to_date();
   void checkpoint();
@@ -61,6 +62,8 @@ class Session {
   std::mutex mutex_;
   TaskResults tasks_;
   TaskResults settled_;
+  /// What an unfinished run had shown of the tasks that are now made again.
+  std::map<TaskKey, std::vector<Finding>> left_over_;
   std::set<TaskKey> expected_;
   std::set<TaskKey> finished_;
   std::optional<std::set<TaskKey>> rechecked_;

@@ -105,7 +105,17 @@ std::string qualified_name(std::string_view spelling, const Catalog& catalog) {
 
 std::optional<std::string> reason_never_called(const Schema& schema) {
   static const Rows kRows = read_rows(embedded_text(operator_files(), "never-called.txt"));
-  return listed_reason(kRows, schema);
+  if (auto reason = listed_reason(kRows, schema)) return reason;
+  for (const Parameter& parameter : schema.arguments) {
+    for (const std::string_view word : split(parameter.name, '_')) {
+      constexpr std::string_view kWords[]{"file", "filename", "filepath",
+                                          "path", "dir",      "directory"};
+      if (parameter.type.base == BaseType::String && std::ranges::count(kWords, word) > 0) {
+        return fmt::format("its argument '{}' names a file", parameter.name);
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 bool has_defined_values(const Schema& schema) {

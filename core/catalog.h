@@ -43,7 +43,8 @@ class Catalog {
 /// "aten::rsub" for "rsub", "aten.rsub" and "torch.ops.aten.rsub"; overloads and globs likewise.
 std::string qualified_name(std::string_view spelling, const Catalog& catalog);
 
-/// Why no call of this operator is ever made, if so (corpus/operators/never-called.txt).
+/// Why no call of this operator is ever made, if so: it is in corpus/operators/never-called.txt,
+/// or it takes the name of a file.
 std::optional<std::string> reason_never_called(const Schema& schema);
 /// False for random and uninitialised results, whose values are not compared.
 bool has_defined_values(const Schema& schema);

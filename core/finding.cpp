@@ -18,7 +18,7 @@ const std::vector<std::string> kSeverities{"low", "medium", "high"};
 template <typename Enum>
 Enum parse_name(std::string_view text, const std::vector<std::string>& names,
                 std::string_view what) {
-  const auto found = std::find(names.begin(), names.end(), text);
+  const auto found = std::find(names.begin(), names.end(), lower_case(trim(text)));
   if (found != names.end()) return static_cast<Enum>(found - names.begin());
   throw InputError("unknown {} '{}' (there are: {}){}", what, text, join(names, ", "),
                    suggestion(text, names));

@@ -58,7 +58,9 @@ void Collector::add(const Evidence& evidence, bool tampered) {
       severity(evidence.mismatch.kind) > Severity::Low && evidence.mismatch.kind != Kind::Crash;
   if (is_new || is_first_sound_case || may_hide_another_cause(*known, evidence) ||
       (!examiner_.compiles() && deserves_another_start(*known))) {
-    return merge_finding(findings_, investigate(evidence, tampered));
+    Finding finding = investigate(evidence, tampered);
+    // A shrink that was cut short leaves needs that are none, which would pass for another cause.
+    if (is_new || !must_stop(end_)) return merge_finding(findings_, std::move(finding));
   }
   ++known->count;
   known->only_when_tampered &= tampered;

@@ -17,9 +17,9 @@ class Collector {
     AsGiven,  ///< a replay shows the case as it is, and shrinks only to learn its cause
   };
 
-  /// Once the run's `end` has come, cases are kept as they are.
+  /// A little after the run's `end`, shrinking stops.
   Collector(Examiner& examiner, Keep keep, Deadline end = {})
-      : examiner_(examiner), keep_(keep), end_(end) {}
+      : examiner_(examiner), keep_(keep), end_(end ? *end + Seconds(2) : end) {}
 
   /// Goes on from findings that are confirmed already.
   void start_from(std::vector<Finding> findings);

@@ -46,5 +46,11 @@ TEST(Catalog, QualifiesEverySpelling) {
   EXPECT_EQ(catalog.suggest("aten::rsbu"), "; did you mean 'aten::rsub'?");
 }
 
+TEST(Catalog, AnOperatorThatTakesAFileIsNeverCalled) {
+  EXPECT_TRUE(reason_never_called(parse_schema("my::dump(Tensor x, str log_path) -> ()")));
+  EXPECT_FALSE(
+      reason_never_called(parse_schema("my::sum(Tensor x, int[] path, str profile) -> Tensor")));
+}
+
 }  // namespace
 }  // namespace conform

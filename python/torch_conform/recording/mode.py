@@ -37,7 +37,7 @@ def outline(value: Any, floats: list[object]) -> Hashable:
     if isinstance(value, float | complex):
         floats.append(repr(value))
         return float
-    return (type(value), value) if isinstance(value, int | str) else str(value)
+    return repr(value)  # True and 1 are equal, yet different scalars
 
 
 def is_traced(value: Any) -> bool:

@@ -23,7 +23,7 @@ def widest(dtype: torch.dtype) -> torch.dtype:
 
 
 def bytes_of(storage: torch.UntypedStorage, count: int) -> bytes:
-    on_cpu = storage if storage.device.type == "cpu" else storage.cpu()  # type: ignore[no-untyped-call]
+    on_cpu = storage if storage.device.type == "cpu" else storage.cpu()
     return ctypes.string_at(on_cpu.data_ptr(), count)
 
 
@@ -49,7 +49,7 @@ def data_of(spec: Spec) -> bytes:
     if "seed" in spec:
         start = spec["seed"] % SEED_PERIOD
         periods = seeded_period(dtype) * ((start + length) // SEED_PERIOD + 1)
-        return periods[start * dtype.itemsize : (start + length) * dtype.itemsize]
+        return bytes(periods[start * dtype.itemsize : (start + length) * dtype.itemsize])
     cells = torch.frombuffer(bytearray.fromhex(spec["storage"]), dtype=widest(dtype)).to(dtype)
     data: bytes = bytes_of(cells.untyped_storage(), cells.nbytes) * (length // cells.numel())
     return data
