@@ -44,16 +44,17 @@ def model_and_input(name: str) -> tuple[Any, torch.Tensor]:
 
 def train(name: str) -> None:
     model, batch = model_and_input(name)
+    torch.set_num_threads(1)
     times = []
     for _ in range(4):
-        start = time.perf_counter()
+        start = time.process_time()
         loss = (
             model(batch).logsumexp(1).mean()
             if name == "resnet18"
             else model(batch, labels=batch).loss
         )
         loss.backward()
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     print(times[0], statistics.median(times[1:]))
 
 

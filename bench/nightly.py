@@ -21,7 +21,7 @@ def flip(mode, function, x, dims):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--time", default="30m")
+    parser.add_argument("--times", nargs=2, default=["30m", "10m"], help="of each night")
     parser.add_argument("--op", nargs="+", default=["core"])
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--out", type=Path, help="keep the results here")
@@ -29,11 +29,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.out or Path(scratch)
         folder.mkdir(exist_ok=True)
-        flags = (*op_flags(options.op), "--time", options.time, "--jobs", options.jobs)
+        flags = (*op_flags(options.op), "--jobs", options.jobs)
         files = ("--corpus", folder / "corpus", "--import", folder / "patch.py")
         for night, patch in ((1, ""), (2, MISTAKE)):
             (folder / "patch.py").write_text(patch)
-            summary, memory = with_memory("nightly", *flags, *files, out=folder / f"night-{night}")
+            timed = (*flags, *files, "--time", options.times[night - 1])
+            summary, memory = with_memory("nightly", *timed, out=folder / f"night-{night}")
             tenth = len(memory) // 10
             peaks = [max(memory[i * tenth : (i + 1) * tenth]) // 1024 for i in range(10)]
             print(f"night {night}: {summary['seconds']:.0f} s; peak MiB in each tenth: {peaks}")

@@ -85,10 +85,11 @@ std::vector<std::string> Catalog::names_tagged(std::string_view tag) const {
 }
 
 std::string Catalog::suggest(std::string_view name) const {
-  if (contains(name, ".")) return suggestion(name, names_);
   std::vector<std::string> operators;
   for (const std::string& known : names_) operators.push_back(known.substr(0, known.find('.')));
-  return suggestion(name, operators);
+  const std::string hint = suggestion(name, contains(name, ".") ? names_ : operators);
+  const bool may_be_custom = hint.empty() && !name.starts_with("aten::");
+  return may_be_custom ? "; load the module that registers it with --import" : hint;
 }
 
 std::string qualified_name(std::string_view spelling, const Catalog& catalog) {

@@ -25,7 +25,7 @@ class Catalog {
   /// An unknown name is an InputError, with a suggestion.
   SchemaPtr at(std::string_view name) const;
   std::vector<std::string> names_tagged(std::string_view tag) const;
-  /// "; did you mean …?" among operators and overloads, or nothing.
+  /// "; did you mean …?" among operators and overloads, else a word on --import.
   std::string suggest(std::string_view name) const;
 
  private:

@@ -203,7 +203,7 @@ std::vector<Lines> RunTotals::table_by_pair() const {
 std::string changes_text(const RunResults& run) {
   const Changes& changes = run.changes.value();
   const auto is_new = [](const Finding& one) { return !one.is_old && !one.known; };
-  const std::string text =
+  std::string text =
       fmt::format("Against {}: {} new, {} still open, {} fixed", versions_text(changes.versions),
                   with_commas(std::ranges::count_if(run.findings, is_new)),
                   with_commas(std::ranges::count_if(run.findings, &Finding::is_old)),

@@ -156,7 +156,7 @@ RunResults parse_journal(std::string_view text) {
   for (const std::string_view line : split(text.substr(0, text.rfind('\n') + 1), '\n')) {
     try {
       ++number;
-      if (auto task = reader.read(line)) tasks[key_of(task->summary)] = *std::move(task);
+      if (auto task = reader.read(line)) std::swap(tasks[key_of(task->summary)], *task);
     } catch (const InputError& error) {
       throw InputError("line {}: {}", number, error.what());
     }

@@ -25,10 +25,7 @@ std::vector<std::string> matching_names(const std::string& pattern, const Catalo
     }
   }
   if (!names.empty()) return names;
-  const std::string hint = catalog.suggest(wanted);
-  const bool may_be_custom = hint.empty() && !wanted.starts_with("aten::");
-  throw InputError("no operator matches '{}'{}", pattern,
-                   may_be_custom ? "; load the module that registers it with --import" : hint);
+  throw InputError("no operator matches '{}'{}", pattern, catalog.suggest(wanted));
 }
 
 /// Lists get pasted from code and from Markdown, with their commas, quotes, bullets and fences.

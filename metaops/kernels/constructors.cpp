@@ -120,6 +120,9 @@ TensorMeta arange(Context& context, const Scalar& start, const Scalar& end, cons
   for (const Scalar& number : {start, end, step}) {
     require_fits(context, number, is_integer(dtype) ? DType::Int64 : DType::Float64);
   }
+  if (kHalves.has(dtype)) {
+    for (const Scalar& number : {start, step}) require_fits(context, number, DType::Float32);
+  }
   const double from = start.to_double();
   const double to = end.to_double();
   context.require(std::isfinite(from) && std::isfinite(to), "the range is not finite");

@@ -36,7 +36,13 @@ TensorMeta addmm(Context& context, const TensorMeta& self, const TensorMeta& lef
   require_alike(context, {self, result});
   require_kernel_unless(context, result.is_empty(), result.dtype, kNumbers);
   require_expandable(context, self.sizes, result.sizes);
-  if (context.guard(left.is_empty() || right.is_empty())) return result;
+  if (context.guard(left.is_empty() || right.is_empty())) {
+    // With nothing to multiply, `self` is scaled by beta into the result.
+    context.require(
+        result.is_empty() || !beta.to_bool() || beta.category() <= category(result.dtype),
+        "beta cannot be cast to the result's dtype");
+    return result;
+  }
   for (const Scalar& factor : {beta, alpha}) {
     require_fits(context, factor, compute_dtype(result.dtype));
   }

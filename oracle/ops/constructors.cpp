@@ -104,6 +104,8 @@ T range_element(const Scalar& start, const Scalar& step, int64_t index, DType dt
     // A vector's first element is rounded to the dtype, and the others are stepped from there.
     constexpr int64_t kWidestVector = 32;
     const Real stride = Real(step.to_double()).in(working_format(dtype));
+    // The scalar loop steps in double, and the vector loop by the infinity that this has become.
+    if (!stride.is_finite()) return Real::unknown();
     const Real element = start.to_double() + static_cast<double>(index) * stride;
     const double stepped = std::abs(stride.value) * std::min(index, kWidestVector);
     const Real reach(std::abs(element.value) + 3 * stepped, 0, dtype);
@@ -119,7 +121,8 @@ Tensor arange(const Scalar& start, const Scalar& end, const Scalar& step,
   require_kernel(dtype, kIntegers | kFloats);
   require_fits(end, DType::Float64);
   for (const Scalar& each : {start, step}) {
-    require_fits(each, is_integer(dtype) ? DType::Int64 : working_format(dtype));
+    const DType widened = kHalves.contains(dtype) ? DType::Float32 : DType::Float64;
+    require_fits(each, is_integer(dtype) ? DType::Int64 : widened);
   }
   const int64_t length = range_length(start, end, step, is_whole && dtype == DType::Int64);
   Tensor range = allocate({}, {length}, options, dtype);

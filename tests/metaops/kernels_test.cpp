@@ -21,6 +21,11 @@ TEST(Table, CoversCoreATen) {
 TEST(Elementwise, ResultDTypes) {
   EXPECT_EQ(status("full_like.default", {tensor({2}, Int64), 0x1p63}), Status::Rejected);
   EXPECT_EQ(status("full_like.default", {tensor({2}, Int64), -0x1p63}), Status::Returned);
+  EXPECT_EQ(
+      status("addmm.default", {tensor({1}, Int8), tensor({1, 0}, Int8), tensor({0, 1}, Int8), 0.5}),
+      Status::Rejected);
+  EXPECT_EQ(status("arange.start_step", {0, 1, 1e300, Float16}), Status::Rejected);
+  EXPECT_EQ(status("arange.start_step", {0, 1, 1e300, Float32}), Status::Returned);
   EXPECT_EQ(result("sin.default", {tensor({2}, Int8)}).dtype, Float32);
   EXPECT_EQ(result("abs.default", {tensor({2}, Complex128)}).dtype, Float64);
   EXPECT_EQ(result("lt.Scalar", {tensor({2}), 1}).dtype, Bool);

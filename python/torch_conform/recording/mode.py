@@ -89,6 +89,8 @@ class Corpus:
             return self.say(f"{operator}\t{reason}")
         self.variants[shape] += 1
         self.seen.add((shape, *floats))
+        if "Tensor" not in str(operator._schema):  # a query, as torchvision makes when imported
+            return
         try:
             case = case_of(operator, by_name(operator, args, kwargs), self.most_values)
             self.say(self.write(with_valid_positions(case)))
