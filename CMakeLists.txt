@@ -42,6 +42,7 @@ if(CONFORM_SANITIZE)
 endif()
 
 enable_testing()
+add_custom_target(test_programs)
 foreach(layer core metaops oracle reports harness fuzz cli)
   add_subdirectory(${layer})
 endforeach()

@@ -13,6 +13,7 @@ if(CONFORM_SANITIZE AND CONFORM_CAN_INSTRUMENT)
     target_link_options(${target} PRIVATE -fsanitize=fuzzer)
     # libFuzzer writes to the first folder that it is given.
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${target}-corpus)
+    add_dependencies(test_programs ${target})
     add_test(NAME ${target} COMMAND ${target} -seed=1 -runs=1000 ${target}-corpus
              ${CMAKE_CURRENT_SOURCE_DIR}/parsers/seeds ${PROJECT_SOURCE_DIR}/tests/data/formats)
   endforeach()

@@ -15,6 +15,7 @@ foreach(folder IN LISTS folders)
   target_include_directories(${folder}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   # Test bodies are quick as they are, and optimizing them doubles the build.
   target_compile_options(${folder}_tests PRIVATE -O0)
+  add_dependencies(test_programs ${folder}_tests)
   add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()

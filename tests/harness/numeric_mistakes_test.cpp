@@ -14,6 +14,8 @@ namespace conform {
 namespace {
 
 constexpr std::int64_t kCases = 100;
+/// A comparison shows a small error only on a tie, which few cases have.
+constexpr std::int64_t kCasesForATie = 600;
 
 /// Changes the values that the oracle gives for a call. Unless `is_faulty`, they stay right.
 using Rework = std::function<void(const Call&, Outcome&, bool is_faulty)>;
@@ -154,19 +156,19 @@ void softmax_with_half_accumulator(const Call& call, Outcome& outcome, bool is_f
 }
 
 std::vector<Finding> findings_of(const std::string& op, const Rework& rework, DType dtype,
-                                 bool is_faulty) {
+                                 bool is_faulty, std::int64_t cases = kCases) {
   Workbench workbench;
   workbench.add("real", [&] { return std::make_unique<RealKernel>(rework, is_faulty); });
   const Task task{Catalog::bundled().at("aten::" + op), {"real", "oracle"}};
-  const TaskResult result = check({task}, {.cases = kCases, .dtypes = {dtype}}, workbench)[0];
-  EXPECT_GT(result.summary.compared, kCases / 4) << op;
+  const TaskResult result = check({task}, {.cases = cases, .dtypes = {dtype}}, workbench)[0];
+  EXPECT_GT(result.summary.compared, cases / 4) << op;
   return result.findings;
 }
 
 void expect_found(std::initializer_list<std::string> ops, const Rework& rework,
-                  DType dtype = DType::Float16) {
+                  DType dtype = DType::Float16, std::int64_t cases = kCases) {
   for (const std::string& op : ops) {
-    const std::vector<Finding> findings = findings_of(op, rework, dtype, true);
+    const std::vector<Finding> findings = findings_of(op, rework, dtype, true, cases);
     EXPECT_FALSE(findings.empty()) << op << " hides its mistake";
     for (const Finding& finding : findings) EXPECT_EQ(finding.kind(), Kind::Value) << op;
     for (const Finding& finding : findings_of(op, rework, dtype, false)) {
@@ -179,7 +181,7 @@ TEST(NumericMistakes, FourUlpOffInPointwiseOperators) {
   expect_found({"sin.default"}, four_ulp_off);
   expect_found({"exp.default"}, four_ulp_off, DType::Float32);
   expect_found({"add.Tensor", "div.Tensor", "where.self"}, four_ulp_off);
-  expect_found({"eq.Scalar", "lt.Tensor"}, self_four_ulp_off);
+  expect_found({"eq.Scalar", "lt.Tensor"}, self_four_ulp_off, DType::Float16, kCasesForATie);
 }
 
 TEST(NumericMistakes, FourUlpOffInOperatorsThatMoveElements) {
