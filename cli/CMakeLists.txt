@@ -13,11 +13,13 @@ target_link_libraries(conform PRIVATE conform::cli)
 if(CONFORM_CAN_INSTRUMENT AND NOT CONFORM_SANITIZE)
   file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/metaops/*.cpp
        ${PROJECT_SOURCE_DIR}/oracle/*.cpp)
+  add_library(conform_instrumented OBJECT)
+  conform_sources(conform_instrumented ${kernels})
+  target_compile_options(conform_instrumented PRIVATE -O0 ${CONFORM_SANITIZERS} ${CONFORM_COVERAGE})
+  target_link_options(conform_instrumented INTERFACE ${CONFORM_SANITIZERS})
+  target_link_libraries(conform_instrumented PRIVATE conform::metaops conform::oracle)
   add_executable(conform-fuzz main.cpp)
-  conform_sources(conform-fuzz ${kernels})
-  target_compile_options(conform-fuzz PRIVATE -O0 ${CONFORM_SANITIZERS} ${CONFORM_COVERAGE})
-  target_link_options(conform-fuzz PRIVATE ${CONFORM_SANITIZERS})
-  target_link_libraries(conform-fuzz PRIVATE conform::cli)
+  target_link_libraries(conform-fuzz PRIVATE conform_instrumented conform::cli)
 endif()
 
 # So that <conform/conform.h> is found here as it is once installed.

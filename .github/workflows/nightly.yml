@@ -40,3 +40,10 @@ jobs:
         with:
           name: conform-results
           path: conform-out
+
+  sanitize:
+    runs-on: ubuntu-latest
+    container: debian:12
+    steps:
+      - uses: actions/checkout@v4
+      - run: ./dev sanitize
