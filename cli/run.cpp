@@ -84,8 +84,7 @@ int run_tolerance(const Options& options, Workbench& workbench) {
   if (options.ops.empty()) throw InputError("--op is required");
   Campaign campaign(options, workbench);
   Session& session = *campaign.session;
-  const std::vector<Task> tasks =
-      plan_measurements(options.ops, options.pairs, options.check.dtypes, workbench);
+  const std::vector<Task>& tasks = campaign.tasks;
   require_replaceable_measurements(options.out);
   session.open(tasks);
   const CheckSettings settings = campaign.settings();

@@ -9,6 +9,7 @@
 #include "core/files.h"
 #include "core/text.h"
 #include "core/version.h"
+#include "harness/tolerance/measure.h"
 #include "harness/worker/process.h"
 
 namespace conform {
@@ -170,7 +171,9 @@ Campaign::Campaign(const Options& options, Workbench& workbench)
     overloads = overloads_of(*shard, overloads);
   }
   Sides sides(workbench);
-  tasks = plan_tasks(overloads, options.pairs, sides);
+  tasks = options.command == Command::Tolerance
+              ? plan_measurements(options.ops, options.pairs, options.check.dtypes, workbench)
+              : plan_tasks(overloads, options.pairs, sides);
   key = digest_of(decisive + digest_of_names(overloads));
 }
 

@@ -23,7 +23,10 @@ Dims strides_like(const TensorSpec& tensor, const Dims& sizes) {
     }
     const bool is_stepped = stride % old_extent == 0;
     const std::int64_t padding = is_stepped || stride < old_extent ? 0 : 1;
-    strides[dim] = times(new_extent, is_stepped ? stride / old_extent : 1) + padding;
+    // The product saturates, and so must the sum.
+    strides[dim] =
+        std::min(times(new_extent, is_stepped ? stride / old_extent : 1), INT64_MAX - padding) +
+        padding;
     old_extent = times(stride, std::max<std::int64_t>(tensor.sizes[dim], 1));
     new_extent = times(strides[dim], std::max<std::int64_t>(sizes[dim], 1));
   }

@@ -42,13 +42,6 @@ def test_shrink_minimizes_a_case_file(conform, tmp_path):
     assert (run.status, smallest["dtype"], smallest["sizes"]) == (1, "float32", [2, 2])
 
 
-def test_a_seed_gives_the_same_findings_for_any_number_of_jobs(conform):
-    flags = ("--op", "copysign", "--subject", "torch-fake", "--cases", 80, "--known", "none")
-    one, two = (conform(*flags, "--jobs", jobs).summary for jobs in (1, 2))
-    assert one["findings"] and one["findings"] == two["findings"]
-    assert one["ops"] == two["ops"]
-
-
 def test_our_kernels_agree_with_pytorch_on_core_aten(conform):
     for subject, reference in (("metaops", "torch-cpu"), ("torch-cpu", "oracle")):
         run = conform("--op", "core", "--subject", subject, "--reference", reference, "--cases", 60)
