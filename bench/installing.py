@@ -27,11 +27,11 @@ def try_out(folder: Path, requirement: str) -> None:
     folder.mkdir()
     run(folder, sys.executable, "-m", "venv", "env")
     programs = folder / "env/bin"
+    run(folder, programs / "pip", "install", "--quiet", requirement)
     # The new environment borrows PyTorch and pytest from this one, but not the checkout.
     (site,) = folder.glob("env/lib/*/site-packages")
     borrowed = (entry for entry in sys.path if entry.endswith("site-packages"))
     (site / "borrowed.pth").write_text("\n".join(borrowed))
-    run(folder, programs / "pip", "install", "--quiet", requirement)
     shutil.copytree(ROOT / "examples/custom_op", folder / "example")
     print(requirement)
     print(" ", run(folder, programs / "conform", "--op", "aten::rsub").splitlines()[-1])
@@ -58,7 +58,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         start = time.perf_counter()
-        run(folder, sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", ROOT)
+        run(folder, sys.executable, "-m", "venv", "builder")
+        run(folder, "builder/bin/pip", "wheel", "--quiet", "--no-deps", ROOT)
         (wheel,) = folder.glob("*.whl")
         print(
             f"built in {time.perf_counter() - start:.0f} s, {wheel.stat().st_size / 2**20:.1f} MiB"
