@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 
 # Only clang can instrument the kernels for `conform fuzz`, so it goes first unless one is named.
-if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX} AND NOT CMAKE_TOOLCHAIN_FILE)
+# For a wheel, CXX is merely the compiler that Python was built with.
+if(NOT CMAKE_CXX_COMPILER AND (SKBUILD OR NOT DEFINED ENV{CXX}) AND NOT CMAKE_TOOLCHAIN_FILE)
   find_program(CONFORM_CLANG clang++-19)
   if(CONFORM_CLANG)
     set(CMAKE_CXX_COMPILER ${CONFORM_CLANG} CACHE FILEPATH "")

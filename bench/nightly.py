@@ -21,7 +21,7 @@ def flip(mode, function, x, dims):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--times", nargs=2, default=["30m", "10m"], help="of each night")
+    parser.add_argument("--times", nargs=2, default=["30m", "30m"], help="of each night")
     parser.add_argument("--op", nargs="+", default=["core"])
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--out", type=Path, help="keep the results here")
