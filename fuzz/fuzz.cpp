@@ -19,7 +19,8 @@ namespace {
 
 /// Each turn is a new process, so this is also what keeps memory level.
 constexpr std::int64_t kMostCasesInATurn = 20'000;
-constexpr Seconds kShortestTurn{0.2};
+/// A turn pays for two forks and for running its stored cases.
+constexpr Seconds kShortestTurn{1};
 constexpr Seconds kLongestTurn{4};
 /// After the end of the run, for a turn to confirm and send its findings.
 constexpr Seconds kGrace{15};
@@ -105,13 +106,22 @@ class Tournament {
                         next->result,
                         seed_of(*next->task, settings_.check.seed) + next->turns,
                         std::min(cases_left(*next), kMostCasesInATurn),
-                        length_,
+                        length_of_turn(*next),
                         end_,
                         next->turns == 0,
                         next->deaths > 0,
                         next->suspect};
       running_.emplace_back(*next, order, settings_, workbench_);
     }
+  }
+
+  /// Shorter than usual if not all would else get a first turn.
+  std::optional<Seconds> length_of_turn(const Contender& contender) const {
+    if (!end_ || contender.turns > 0) return length_;
+    const auto waiting = std::ranges::count_if(
+        contenders_, [](const Contender& one) { return one.turns == 0 && one.is_available; });
+    const std::int64_t rounds = waiting / settings_.check.jobs + 1;
+    return std::min<Seconds>(*length_, (*end_ - Clock::now()) / rounds);
   }
 
   std::int64_t cases_left(const Contender& contender) const {

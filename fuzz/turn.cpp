@@ -118,8 +118,9 @@ class Turn final : public Target {
   }
 
   bool is_over() {
-    if (!end_ && order_.length)
-      end_ = Clock::now() + std::max<Seconds>(*order_.length, 3 * (Clock::now() - start_));
+    if (!end_ && order_.length) {
+      end_ = start_ + std::max<Seconds>(*order_.length, 3 * (Clock::now() - start_));
+    }
     return settings_.only_minimizes || report_.cases >= order_.cases || must_stop(end_);
   }
 

@@ -12,7 +12,7 @@ struct Order {
   const TaskResult& so_far;
   std::uint64_t seed;
   std::int64_t cases;
-  std::optional<Seconds> length;  ///< not counting the time that the stored cases take
+  std::optional<Seconds> length;  ///< or longer, if the stored cases take much of it
   Deadline end;                   ///< of the run
   bool is_first;
   /// The C++ sides run in children. Their branches are then unseen, but a crash is a finding.
