@@ -20,6 +20,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3, 4, 5])
     parser.add_argument("--core-time", default="5m")
     parser.add_argument("--deep-time", default="30s")
+    parser.add_argument("--shards", type=int, default=1, help="a seed takes one of so many")
     parser.add_argument("--only", choices=("core", "deep"))
     options = parser.parse_args()
     for seed in options.seeds:
@@ -28,9 +29,8 @@ def main() -> None:
             line = f"seed {seed}, {command}:"
             if options.only != "deep":
                 counting = ("--branches",) if command == "check" else ()
-                core = conform(
-                    command, *counting, *common, "--op", "core", "--time", options.core_time
-                )
+                ops = ("--op", "core", "--shard", f"{seed % options.shards + 1}/{options.shards}")
+                core = conform(command, *counting, *common, *ops, "--time", options.core_time)
                 line += f" {total(core, 'branches')} branches in {total(core, 'cases')} cases;"
             if options.only != "core":
                 deep = conform(command, *common, *DEEP, "--time", options.deep_time)
