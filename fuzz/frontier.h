@@ -16,7 +16,7 @@ class Frontier {
  public:
   struct Step {
     std::shared_ptr<const Drawn> parent;
-    std::optional<Value> constant;  ///< from the condition of the branch
+    std::optional<Value> constant;  ///< from the code around the branch
   };
 
   void add(const Drawn& drawn, const Verdict& verdict, Choices& choices);
@@ -28,18 +28,20 @@ class Frontier {
  private:
   struct Branch {
     std::uint64_t site;
+    int nearness;
     std::shared_ptr<const Drawn> taker;
     bool is_taker_compared = false;
-    double visits = 0;  ///< cases that took it, and steps that were made from it
-  };
-  struct Site {
-    int branches = 0;
+    double visits = 0;  ///< cases that took it
+    double tries = 0;   ///< steps that were made from it
     std::vector<Value> constants;
   };
 
+  double promise_of(const Branch& branch) const;
+
   std::vector<Branch> branches_;
   std::unordered_map<std::uint64_t, std::size_t> places_;
-  std::unordered_map<std::uint64_t, Site> sites_;
+  std::unordered_map<std::uint64_t, int> ways_from_;  ///< by site
+  double cases_ = 0;
   std::vector<Value> constants_;
 };
 

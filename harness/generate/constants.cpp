@@ -28,7 +28,7 @@ void add_argument_edits(Draw& draw, const Value& constant, Call& call, std::vect
       value = constant;
       if (type.is_integer()) value = number_near(draw, constant.as<Scalar>().to_int());
       if (type.base != BaseType::Float) return;
-      value = constant.as<Scalar>().to_double() * draw.pick({1.0, 1.0, 0.9, 1.1});
+      value = constant.as<Scalar>().to_double() * draw.pick({1.0, 1.0, 0.9, 1.1, 0.99, 1.01});
     });
   });
 }
@@ -37,8 +37,6 @@ void add_size_edits(Draw& draw, std::int64_t size, Call& call, std::vector<Edit>
   for (const auto& slot : call.tensors()) {
     TensorSpec& tensor = *slot.spec;
     for (std::int64_t dim = 0; dim < tensor.rank(); ++dim) {
-      // Listed values are repeated to fill the new size, before anything could refuse it.
-      if (element_count({tensor.numel(), size}) > kLargestSize * kLargestSize / 16) continue;
       edits.emplace_back([&, dim, size] {
         if (draw.chance(50)) {
           tensor = narrowed(tensor, dim, 0, size);
@@ -77,17 +75,35 @@ void add_count_edits(Draw& draw, std::int64_t count, Call& call, std::vector<Edi
   }
 }
 
+void add_dtype_edits(Draw& draw, DType dtype, Call& call, std::vector<Edit>& edits) {
+  for (const auto& slot : call.tensors()) {
+    edits.emplace_back([&, dtype, tensor = slot.spec] {
+      if (draw.chance(50)) {
+        *tensor = with_dtype(*tensor, dtype);
+      } else {
+        call = with_dtype_replaced(call, tensor->dtype, dtype);
+      }
+    });
+  }
+}
+
 }  // namespace
 
 Call with_constant(Draw& draw, const Value& constant, Call call) {
-  std::vector<Edit> edits;
-  add_argument_edits(draw, constant, call, edits);
+  // By kind, lest the many sizes of a call crowd out its one rank.
+  std::vector<std::vector<Edit>> kinds(4);
+  add_argument_edits(draw, constant, call, kinds[0]);
   if (constant.is<Scalar>() && constant.as<Scalar>().category() == Category::Integer) {
     const std::int64_t number = number_near(draw, constant.as<Scalar>().to_int());
-    if (number >= 0 && number <= kLargestSize) add_size_edits(draw, number, call, edits);
-    if (number >= 0 && number <= kMostItems) add_count_edits(draw, number, call, edits);
+    if (number >= 0 && number <= kLargestSize) add_size_edits(draw, number, call, kinds[1]);
+    if (number >= 0 && number <= kMostItems) add_count_edits(draw, number, call, kinds[2]);
+  } else if (constant.is<std::string>()) {
+    const std::optional<DType> dtype = find_dtype(constant.as<std::string>());
+    if (dtype && (is_standard(*dtype) || draw.options().all_dtypes))
+      add_dtype_edits(draw, *dtype, call, kinds[3]);
   }
-  if (!edits.empty()) draw.pick(edits)();
+  std::erase_if(kinds, [](const std::vector<Edit>& edits) { return edits.empty(); });
+  if (!kinds.empty()) draw.pick(draw.pick(kinds))();
   return call;
 }
 

@@ -40,6 +40,13 @@ def holds_kernels(file: str) -> bool:
     return file.startswith(KERNELS) or not file.startswith(LIBRARIES + SYMBOLIC)
 
 
+def nearness(file: str) -> int:
+    """How much a branch is the operator's own: 2 for the user's code, 0 for shared helpers."""
+    if not file.startswith(TORCH):
+        return 2
+    return 0 if file.startswith(TORCH + "_prims") else 1
+
+
 def is_telling(constant: object) -> bool:
     if isinstance(constant, str):
         return constant.isidentifier() and len(constant) <= LONGEST_WORD
@@ -58,7 +65,16 @@ def constants_by_line(code: CodeType) -> dict[int | None, list[object]]:
                 sorted(step.argval, key=repr) if isinstance(step.argval, frozenset) else step.argval
             )
             found.setdefault(lines.get(step.offset), []).extend(filter(is_telling, flatten(value)))
+        elif step.opname == "LOAD_ATTR" and isinstance(vars(torch).get(step.argval), torch.dtype):
+            dtype = str(vars(torch)[step.argval]).removeprefix("torch.")
+            found.setdefault(lines.get(step.offset), []).append(dtype)
     return found
+
+
+def line_of(code: CodeType, place: int) -> int | None:
+    if not MONITORING:
+        return place
+    return next((line for start, end, line in code.co_lines() if start <= place < end), None)
 
 
 class Tracer:
@@ -81,14 +97,14 @@ class Tracer:
         return None
 
     def _meet(self, code: CodeType, source: int, destination: int) -> int:
-        place = (
-            f"{code.co_filename.removeprefix(TORCH)} {code.co_firstlineno} {code.co_name} {source}"
-        )
-        name = zlib.crc32(place.encode(errors="replace")) << 8 | destination % 251
-        line: int | None = source
-        if MONITORING:
-            line = next(line for start, end, line in code.co_lines() if start <= source < end)
-        self.constants += [(name, value) for value in constants_by_line(code).get(line, ())]
+        # No folder of this machine is part of the name, or a seed would not give the same run.
+        file = code.co_filename
+        short = file.removeprefix(TORCH) if file.startswith(TORCH) else os.path.basename(file)
+        place = f"{short} {code.co_firstlineno} {code.co_name} {source}".encode(errors="replace")
+        name = nearness(file) << 40 | zlib.crc32(place) << 8 | destination % 251
+        # The line that it leads to may compare without a branch, as in `return rank == 4`.
+        for line in dict.fromkeys((line_of(code, source), line_of(code, destination))):
+            self.constants += [(name, value) for value in constants_by_line(code).get(line, ())]
         return name
 
     def on_call(self, frame: FrameType, event: str, argument: object) -> Any:
