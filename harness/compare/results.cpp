@@ -39,6 +39,12 @@ Dims strides_at(const TensorResult& tensor, const Dims& sizes) {
   return with_sizes({.sizes = tensor.sizes, .strides = tensor.strides}, sizes).strides;
 }
 
+/// Kernels order the dimensions otherwise then, and one that lacks the data cannot know.
+bool has_open_size_of_one(const TensorResult& tensor, const Dims& sizes) {
+  return std::ranges::any_of(tensor.open_sizes,
+                             [&](const OpenSize& open) { return sizes[open.dim] == 1; });
+}
+
 /// A result that holds the storage of an `out` or in-place argument is written through it.
 std::string_view role_of_result(const Call& call, const TensorResult& result) {
   const auto parameters = call.parameters_of(result.shares);
@@ -66,7 +72,8 @@ class TensorComparison {
     if (!compare_sizes(subject, reference) || subject.layout != "strided") return;
     const Dims& sizes = reference.open_sizes.empty() ? reference.sizes : subject.sizes;
     if (element_count(sizes) == 0) return;
-    compare_strides(subject, reference, sizes);
+    if (!has_open_size_of_one(subject, sizes) && !has_open_size_of_one(reference, sizes))
+      compare_strides(subject, reference, sizes);
     compare_storage(subject, reference);
     if (subject.dtype != reference.dtype) return;
     if (truth != nullptr && can_judge(*truth, reference))

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/edit/call_edits.h"
+#include "harness/edit/tensor_edits.h"
 
 namespace conform {
 namespace {
@@ -110,7 +111,10 @@ std::vector<Call> data_variants(const Call& call) {
       if (count >= slots[i].spec->numel()) continue;
       TensorSpec::Values selected(slots[i].spec->numel(), 0);
       std::fill_n(selected.begin(), count, 1);
-      variants.emplace_back(call).tensors()[i].spec->data = std::move(selected);
+      TensorSpec& mask = *variants.emplace_back(call).tensors()[i].spec;
+      // An expanded mask selects all or nothing, which no meta kernel can be asked to see.
+      if (is_expanded(mask) && !slots[i].parameter->written) mask = with_plain_layout(mask);
+      mask.data = std::move(selected);
     }
   }
   return variants;

@@ -35,12 +35,12 @@ class Convolution {
                     "the weight cannot be divided into the groups");
     context.require(input.size(1) == (transposed ? weight.size(0) : weight.size(1) * groups),
                     "the input has the wrong number of channels");
-    require_same_device(context, {input, weight});
+    context.require(all_at_least(part(weight.sizes, 2, weight.rank()), 1), "the kernel is empty");
+    require_alike(context, {input, weight});
     is_skipped_ = context.guard(input.size(0) == 0 || input.size(1) == 0);
     if (is_skipped_) return;
     context.require(!input.is_empty(), "only the batch and the channels may be empty");
     context.require(!weight.is_empty(), "the weight is empty");
-    require_alike(context, {input, weight});
   }
 
   /// Without samples or channels, no kernel runs.
@@ -132,13 +132,10 @@ TensorMeta convolution(Context& context, const TensorMeta& input, const TensorMe
                        Size groups) {
   const Convolution convolution(context, input, weight, stride, padding, dilation, transposed,
                                 output_padding, groups);
-  require_same_device(context, {input, bias});
+  require_alike(context, {input, bias});
   if (bias) require_sizes(context, *bias, {convolution.output_channels()});
   context.require(!weight.is_empty() || input.size(1) == 0, "the weight is empty");
-  if (!convolution.is_skipped()) {
-    require_alike(context, {input, bias});
-    require_kernel(input.dtype, convolution.forward_dtypes());
-  }
+  if (!convolution.is_skipped()) require_kernel(input.dtype, convolution.forward_dtypes());
   return convolution.allocate_result(convolution.output_sizes());
 }
 

@@ -166,6 +166,7 @@ Tensor convolution(const Tensor& input, const Tensor& weight, const OptionalTens
   common_device({input, bias});
   require(!bias || bias->sizes == Dims{plan.output_channels()}, "the bias has the wrong sizes");
   require(!bias || bias->dtype == input.dtype, "the input and the bias differ in dtype");
+  require(weight.numel() > 0 || input.sizes[1] == 0, "the weight is empty");
   Tensor output = plan.new_result(plan.output_sizes(), 1);
   if (output.numel() == 0) return output;
   require_kernel(input.dtype, kFloats | (plan.is_general() ? DTypes{DType::Int64} : kIntegers));
