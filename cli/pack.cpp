@@ -18,9 +18,7 @@ void minimize_into(const fs::path& folder, const Options& given) {
   Options options = given;
   options.corpus = {folder, given.paths[0]};
   options.only_minimizes = true;
-  std::vector<std::string> words = flags_for_a_part(options);
-  words.insert(words.begin(), {own_program(), "fuzz", "--part", "--known=none"});
-  if (options.python_was_named) words.push_back("--python=" + options.worker.python);
+  std::vector<std::string> words = local_part("fuzz", options);
   for (const std::string& op : options.ops) words.push_back("--op=" + op);
   JournalReader reader;
   const int status = run_command(words, [&](const std::string& line) { reader.read(line); });

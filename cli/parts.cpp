@@ -26,16 +26,13 @@ Words overloads_in(const std::vector<Task>& tasks) {
 
 Words command_line(const std::string& command, const Options& options,
                    const std::vector<Task>& tasks, std::optional<Seconds> time) {
-  Words part = flags_for_a_part(options);
-  part.insert(part.begin(), {command, "--part", "--known=none"});
   Words words;
   if (options.scheduler.empty()) {
-    words = {own_program(), part[0], fmt::format("--jobs={}", options.check.jobs)};
-    words.insert(words.end(), part.begin() + 1, part.end());
-    if (options.python_was_named) words.push_back("--python=" + options.worker.python);
+    words = local_part(command, options);
     if (time) words.push_back(fmt::format("--time={:.3f}", std::max(time->count(), 0.001)));
     words.emplace_back("--op");
   } else {
+    Words part = part_of(command, options);
     part.push_back(fmt::format("--jobs={}", options.jobs_were_named ? options.check.jobs : 1));
     const Json order{{"scheduler", options.scheduler},
                      {"program", own_program().string()},
@@ -50,8 +47,11 @@ Words command_line(const std::string& command, const Options& options,
 
 }  // namespace
 
-std::vector<std::string> flags_for_a_part(const Options& options) {
-  Words words{fmt::format("--seed={}", options.check.seed),
+std::vector<std::string> part_of(const std::string& command, const Options& options) {
+  Words words{command,
+              "--part",
+              "--known=none",
+              fmt::format("--seed={}", options.check.seed),
               fmt::format("--call-timeout={:.6f}", options.worker.time_limit.count()),
               fmt::format("--call-memory={}", options.worker.memory_bytes >> 20)};
   add_each(words, "--subject", options.pairs.subjects);
@@ -64,6 +64,14 @@ std::vector<std::string> flags_for_a_part(const Options& options) {
   if (options.no_torch) words.emplace_back("--no-torch");
   if (options.only_minimizes) words.emplace_back("--minimize");
   if (options.command == Command::Check && options.worker.traces) words.emplace_back("--branches");
+  return words;
+}
+
+std::vector<std::string> local_part(const std::string& command, const Options& options) {
+  Words words = part_of(command, options);
+  words.insert(words.begin(), own_program());
+  words.push_back(fmt::format("--jobs={}", options.check.jobs));
+  if (options.python_was_named) words.push_back("--python=" + options.worker.python);
   return words;
 }
 

@@ -6,8 +6,10 @@
 
 namespace conform {
 
-/// The flags that decide which cases are drawn, and how they are run.
-std::vector<std::string> flags_for_a_part(const Options& options);
+/// The command, and the flags that decide which cases are drawn and how they are run.
+std::vector<std::string> part_of(const std::string& command, const Options& options);
+/// The command line of a part on this machine, less its operators. It prints a journal.
+std::vector<std::string> local_part(const std::string& command, const Options& options);
 
 /// Has `command` run on the tasks elsewhere, and records its results. What does not come back is
 /// a note, and leaves the run incomplete.

@@ -107,8 +107,7 @@ void set_up_torch(const Options& options, const std::vector<PairChoice>& choices
 }
 
 KnownList known_list(const Options& options) {
-  if (!options.known)
-    return KnownList::parse(R"({"format": 1, "extends": "bundled", "entries": []})");
+  if (!options.known) return KnownList::bundled();
   return *options.known == "none" ? KnownList() : KnownList::read(*options.known);
 }
 
@@ -150,7 +149,7 @@ Campaign::Campaign(const Options& options, Workbench& workbench)
   const std::vector<StoredCase> stored = load_corpus(options, errors);
   session = start_session(options, {options.pairs}, workbench);
   std::string decisive =
-      fmt::format("{} {} {} {} {}", options.words[0], join(flags_for_a_part(options), " "),
+      fmt::format("{} {} {} {}", join(part_of(options.words[0], options), " "),
                   options.check.time.value_or(Seconds()).count(), workbench.torch_stamp(),
                   std::filesystem::last_write_time(own_program()).time_since_epoch().count());
   for (const StoredCase& one : stored) {

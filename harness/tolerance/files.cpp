@@ -5,6 +5,7 @@
 #include "core/json.h"
 #include "core/text.h"
 #include "harness/tolerance/report.h"
+#include "reports/results_folder.h"
 
 namespace conform {
 namespace {
@@ -80,7 +81,7 @@ fs::path worst_case_path(const Measurement& measurement) {
 void require_replaceable_measurements(const fs::path& folder) {
   const fs::path path = folder / kFileName;
   std::error_code ignored;
-  if (fs::exists(path, ignored) && !contains(read_text_file(path), "\"measurements\"")) {
+  if (fs::exists(path, ignored) && !has_signature(path, "\"measurements\"")) {
     throw InputError("{} was not written by conform and would be overwritten: choose another --out",
                      path.string());
   }

@@ -86,10 +86,9 @@ bool matches(const KnownList::Entry& entry, const Finding& finding, const Traits
 
 }  // namespace
 
-KnownList KnownList::bundled(std::string_view torch_version) {
+KnownList KnownList::bundled() {
   KnownList list;
   list.extends_bundled_ = true;
-  list.extend(torch_version);
   return list;
 }
 

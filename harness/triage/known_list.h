@@ -11,14 +11,14 @@ namespace conform {
 /// Findings that have been triaged (docs/known-lists.md).
 class KnownList {
  public:
-  /// The entries of corpus/known for that PyTorch version, and those for any.
-  static KnownList bundled(std::string_view torch_version);
+  /// No entries of its own: `extend` gives it those of corpus/known.
+  static KnownList bundled();
   /// Throws an InputError that names the entry.
   static KnownList parse(std::string_view text);
   /// The same, naming the file too.
   static KnownList read(const std::filesystem::path& path);
 
-  /// Adds the bundled entries, if the list says that it extends them.
+  /// Adds the bundled entries for that PyTorch and for any, if the list extends them.
   void extend(std::string_view torch_version);
   std::optional<Triage> match(const Finding& finding) const;
   /// A line for each of the user's entries that names something which was checked, and that no

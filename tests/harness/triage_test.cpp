@@ -19,6 +19,12 @@ Finding stride_finding(const Scalar& alpha) {
   return {{"torch-fake", "torch-cpu"}, evidence, needs_of(evidence)};
 }
 
+KnownList bundled_for(std::string_view torch_version) {
+  KnownList list = KnownList::bundled();
+  list.extend(torch_version);
+  return list;
+}
+
 TEST(Finding, KeepsItsReleasedId) { EXPECT_EQ(stride_finding(2).id(), "966991ed"); }
 
 TEST(KnownList, MatchesItsCauseAndNoOtherInTheSameOperator) {
@@ -36,9 +42,9 @@ TEST(KnownList, MatchesItsCauseAndNoOtherInTheSameOperator) {
 }
 
 TEST(KnownList, IsBundledForItsVersionOnly) {
-  EXPECT_TRUE(KnownList::bundled("2.14.1+cpu").match(stride_finding(2)));
-  EXPECT_FALSE(KnownList::bundled("2.14.1").match(stride_finding(1)));
-  EXPECT_FALSE(KnownList::bundled("2.15.0").match(stride_finding(2)));
+  EXPECT_TRUE(bundled_for("2.14.1+cpu").match(stride_finding(2)));
+  EXPECT_FALSE(bundled_for("2.14.1").match(stride_finding(1)));
+  EXPECT_FALSE(bundled_for("2.15.0").match(stride_finding(2)));
 }
 
 TEST(Garbage, IsSaidOfOverlappingWritesAndNotOfPlainCalls) {
