@@ -35,6 +35,8 @@ struct Capabilities {
   bool compiles = false;
   /// If it holds data: calls with a larger tensor are not given to it, and count as declined.
   std::int64_t most_elements = kMaxAllocated;
+  /// It is faster when told of several calls at once.
+  bool runs_ahead = false;
 };
 
 struct Request {
@@ -58,6 +60,8 @@ class Implementation {
   /// Whether it is meant to have the operator. If it is, yet has no kernel, that is a finding.
   virtual bool covers(const Schema& schema) const = 0;
   virtual Outcome run(const Request& request) = 0;
+  /// Tells that `run` will be given these next. One whose `runs_ahead` is set may run them now.
+  virtual void expect(std::span<const Request> /*requests*/) {}
   /// Drops all that earlier calls may have left behind, such as a damaged heap.
   virtual void restart() {}
 };

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/text.h"
+#include "harness/campaign/case_stream.h"
 #include "harness/campaign/collector.h"
 #include "harness/campaign/tally.h"
 #include "harness/generate/generator.h"
@@ -45,12 +46,9 @@ TaskResult run_task(const Task& task, const CheckSettings& settings, const Catal
     return result;
   };
   auto next_report = Clock::now() + kBetweenReports;
-  for (std::int64_t left = case_budget(examiner, settings); left > 0; --left) {
-    if (must_stop(deadlines.turn) || tally.reason_to_stop()) break;
-    const Drawn drawn = generator.next(*choices);
-    const Verdict verdict = drawn.origin == Origin::Given ? examiner.examine(drawn.call)
-                                                          : examiner.examine_thriftily(drawn.call);
-    generator.observe(drawn, verdict.reference, verdict.subject_refused);
+  CaseStream stream(generator, *choices, examiner, case_budget(examiner, settings));
+  while (!stream.is_over() && !must_stop(deadlines.turn) && !tally.reason_to_stop()) {
+    const auto [drawn, verdict] = stream.next();
     tally.count(drawn.call, verdict);
     for (const Evidence& evidence : verdict.evidence) {
       collector.add(evidence, drawn.origin > Origin::InStep);
@@ -135,7 +133,6 @@ std::vector<TaskResult> run_tasks(
     Sides sides(workbench);
     for (std::size_t index = next++; index < tasks.size(); index = next++) {
       results[index] = run(index, sides, deadlines_of(index));
-
       if (on_result) on_result(results[index]);
     }
   };

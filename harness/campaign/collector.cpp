@@ -133,8 +133,14 @@ Finding Collector::investigate(const Evidence& evidence, bool tampered) {
 }
 
 std::vector<Finding> Collector::confirmed(OpSummary& summary) {
-  // One restart serves all of a task's findings, and the next task: forks are much of a sweep.
-  examiner_.restart();
+  // One restart serves all of a task's findings, and the next task: a new process is slow for a
+  // good while, as it copies the pages that it touches.
+  const auto is_minor = [](const Finding& one) { return severity(one.kind()) == Severity::Low; };
+  if (std::ranges::all_of(findings_, is_minor)) {
+    examiner_.restart_sides_with_data();
+  } else {
+    examiner_.restart();
+  }
   std::erase_if(findings_, [&](const Finding& finding) {
     const Evidence& evidence = finding.evidence;
     const auto earlier = confirmed_.find(finding.id());

@@ -7,6 +7,8 @@
 namespace conform {
 namespace {
 
+constexpr std::int64_t kMostRepeatedValues = 1 << 15;
+
 std::int64_t times(std::int64_t a, std::int64_t b) { return element_count({a, b}); }
 
 Dims strides_like(const TensorSpec& tensor, const Dims& sizes) {
@@ -38,7 +40,9 @@ TensorSpec cut(const TensorSpec& tensor, const Dims& sizes, const Dims& shift) {
   TensorSpec result{tensor.dtype, sizes, strides_like(tensor, sizes), tensor.offset, tensor.device};
   const auto* values = std::get_if<TensorSpec::Values>(&tensor.data);
   if (values == nullptr) result.data = tensor.data;
-  if (values == nullptr || values->empty() || !result.can_be_allocated()) return result;
+  // A tensor that grows this far is seldom run, and listing its values would take megabytes.
+  const bool outgrows = result.numel() > std::max(kMostRepeatedValues, tensor.numel());
+  if (values == nullptr || values->empty() || outgrows || !result.can_be_allocated()) return result;
   const Dims old_steps = row_major_strides(tensor.sizes);
   Dims sources{0};
   for (std::size_t dim = 0; dim < sizes.size() && result.numel() > 0; ++dim) {

@@ -103,8 +103,8 @@ Drawn Generator::vary(Choices& choices, const Drawn& parent, const std::optional
     drawn = {break_one_argument(draw, hints_, inputs), Origin::Broken};
   }
   drawn = usable_or(inputs, std::move(drawn));
-  last_inputs_ = with_allowed_dtypes(draw, std::move(drawn.call));
-  return {finish(draw, *last_inputs_), std::max(drawn.origin, parent.origin)};
+  drawn.origin = std::max(drawn.origin, parent.origin);
+  return finish(draw, std::move(drawn));
 }
 
 Drawn Generator::usable_or(const Call& parent, Drawn drawn) const {
@@ -122,7 +122,6 @@ void Generator::lead_with(const std::vector<Call>& calls) {
 }
 
 Drawn Generator::next(Choices& choices) {
-  last_inputs_.reset();
   if (!given_.empty()) {
     Drawn drawn{std::move(given_.back()), Origin::Given};
     given_.pop_back();
@@ -151,10 +150,9 @@ Drawn Generator::draw_new_signature(Choices& choices) {
     observe(*last, outcome, /*subject_refused=*/false);
     if (!outcome.returned()) continue;
     best = novelty;
-    stay_ = Stay{*last};
+    stay_ = Stay{{last->call, last->origin}};
   }
-  last_inputs_.reset();
-  if (!stay_) return *std::move(last);
+  if (!stay_) return {std::move(last->call), last->origin};
   novelty_.add(stay_->drawn.call);
   return stay_->drawn;
 }
@@ -173,9 +171,7 @@ Drawn Generator::draw_same_signature(Choices& choices) {
 
 Drawn Generator::draw_anew(Choices& choices) {
   Draw draw(choices, options_);
-  Drawn drawn = draw_inputs(draw, pick_origin(draw));
-  last_inputs_ = with_allowed_dtypes(draw, std::move(drawn.call));
-  return {finish(draw, *last_inputs_), drawn.origin};
+  return finish(draw, draw_inputs(draw, pick_origin(draw)));
 }
 
 Origin Generator::pick_origin(Draw& draw) const {
@@ -232,7 +228,13 @@ Drawn Generator::draw_inputs(Draw& draw, Origin origin) {
   return usable_or(parent, {std::move(call), origin});
 }
 
-Call Generator::finish(Draw& draw, Call call) {
+Drawn Generator::finish(Draw& draw, Drawn drawn) {
+  drawn.inputs = with_allowed_dtypes(draw, std::move(drawn.call));
+  drawn.call = with_finishing_touches(draw, *drawn.inputs);
+  return drawn;
+}
+
+Call Generator::with_finishing_touches(Draw& draw, Call call) {
   if (drawn_schema_ != schema_) {
     const Outcome expected = ask_(call);
     call = converted(call, schema_);
@@ -251,7 +253,7 @@ Call Generator::finish(Draw& draw, Call call) {
 
 void Generator::observe(const Drawn& drawn, const Outcome& reference, bool subject_refused) {
   if (stay_) stay_->is_refused |= subject_refused;
-  if (!last_inputs_) return;
+  if (!drawn.inputs) return;
   if (drawn.origin == Origin::Guessed) {
     ++guesses_;
     valid_guesses_ += reference.returned() ? 1 : 0;
@@ -263,16 +265,16 @@ void Generator::observe(const Drawn& drawn, const Outcome& reference, bool subje
     const Origin least_trusted =
         is_internal(*schema_) && has_better_source ? Origin::InStep : Origin::OneChange;
     if (is_all_there_is || (!subject_refused && drawn.origin <= least_trusted)) {
-      keep_valid(*last_inputs_);
+      keep_valid(*drawn.inputs);
     }
   } else if (reference.refused()) {
-    keep_near_miss(*last_inputs_, reference.message);
+    keep_near_miss(*drawn.inputs, reference.message);
   }
 }
 
 void Generator::learn(const Drawn& drawn, const Outcome& reference, bool subject_refused) {
-  last_inputs_ = on_device(converted(drawn.call, drawn_schema_), {});
-  observe(drawn, reference, subject_refused);
+  observe({drawn.call, drawn.origin, on_device(converted(drawn.call, drawn_schema_), {})},
+          reference, subject_refused);
 }
 
 void Generator::keep_near_miss(const Call& call, const std::string& error) {

@@ -24,6 +24,8 @@ enum class Origin {
 struct Drawn {
   Call call;
   Origin origin;
+  /// The call before its finishing touches, if the generator can learn from it.
+  std::optional<Call> inputs;
 };
 
 /// Makes the calls of one overload, and learns from what the reference says to them.
@@ -45,7 +47,7 @@ class Generator {
   bool has_given_calls() const { return !given_.empty(); }
   /// A step away from a call of the caller's choosing. It may put `constant` into the call.
   Drawn vary(Choices& choices, const Drawn& parent, const std::optional<Value>& constant);
-  /// Tells what became of the last call. One that the subject refused is not built on: the
+  /// Tells what became of a call. One that the subject refused is not built on: the
   /// reference may only have failed to check it.
   void observe(const Drawn& drawn, const Outcome& reference, bool subject_refused);
 
@@ -62,7 +64,8 @@ class Generator {
   Origin pick_origin(Draw& draw) const;
   Drawn draw_inputs(Draw& draw, Origin origin);
   Drawn usable_or(const Call& parent, Drawn drawn) const;
-  Call finish(Draw& draw, Call call);
+  Drawn finish(Draw& draw, Drawn drawn);
+  Call with_finishing_touches(Draw& draw, Call call);
   const Call& some_valid_call(Draw& draw) const;
   void keep_valid(const Call& call);
   void keep_near_miss(const Call& call, const std::string& error);
@@ -80,7 +83,6 @@ class Generator {
   std::vector<NearMiss>
       near_misses_;  ///< one for each error met, since a new error is a step further
   std::set<std::uint64_t> seen_;
-  std::optional<Call> last_inputs_;  ///< of the last call, before its finishing touches
   std::int64_t guesses_ = 0;
   std::int64_t valid_guesses_ = 0;
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <utility>
 
 #include "core/case_file.h"
@@ -80,6 +81,12 @@ void Examiner::restart() {
   compiled_.clear();
 }
 
+void Examiner::restart_sides_with_data() {
+  if (subject().holds_data) subject_.restart();
+  if (reference().holds_data) reference_.restart();
+  compiled_.clear();
+}
+
 bool Examiner::would_compile(const Call& call) const {
   return compiles() && !compiled_.contains(hash_without_data(call));
 }
@@ -99,44 +106,83 @@ Aspects Examiner::aspects(const Call& call) const {
   return one_is_bound_to_cpu && !is_all_on_cpu(call) ? Aspects::OnlyDevices : Aspects::All;
 }
 
-Outcome Examiner::run(Implementation& side, const Call& call, const Mode& mode,
-                      std::span<const Call> resized) {
+std::optional<std::string> Examiner::too_large_for(const Implementation& side,
+                                                   const Call& call) const {
   const std::int64_t most = side.capabilities().most_elements;
-  if (side.capabilities().holds_data && largest_tensor(call) > most) {
-    return Outcome::failure(
-        Status::Declined,
-        fmt::format("{} takes no tensor of more than {} elements", side.name(), most));
-  }
-  if (side.capabilities().compiles) compiled_.insert(hash_without_data(call));
+  if (!side.capabilities().holds_data || largest_tensor(call) <= most) return std::nullopt;
+  return fmt::format("{} takes no tensor of more than {} elements", side.name(), most);
+}
+
+std::optional<Call> Examiner::moved_for(const Implementation& side, const Call& call) const {
+  if (is_all_on_cpu(call)) return std::nullopt;
   const Aspects compared = aspects(call);
-  const bool wants_values = subject().holds_data && reference().holds_data &&
-                            compared != Aspects::OnlyDevices && has_defined_values(*call.schema);
   const bool keeps_labels = side.capabilities().devices == Devices::Labels &&
                             (compared == Aspects::All || compared == Aspects::OnlyDevices);
-  if (keeps_labels || is_all_on_cpu(call))
-    return side.run({call, mode, wants_values, resized, patience_});
-  Outcome outcome = side.run({on_device(call, {}), mode, wants_values, {}, patience_});
-  return compared == Aspects::OnlyDevices ? with_devices_by_rule(call, std::move(outcome))
-                                          : outcome;
+  return keeps_labels ? std::nullopt : std::optional(on_device(call, {}));
+}
+
+bool Examiner::wants_values(const Call& call) const {
+  return subject().holds_data && reference().holds_data && aspects(call) != Aspects::OnlyDevices &&
+         has_defined_values(*call.schema);
+}
+
+Outcome Examiner::run(Implementation& side, const Call& call, const Mode& mode,
+                      std::span<const Call> resized) {
+  if (const auto reason = too_large_for(side, call))
+    return Outcome::failure(Status::Declined, *reason);
+  if (side.capabilities().compiles) compiled_.insert(hash_without_data(call));
+  const std::optional<Call> moved = moved_for(side, call);
+  if (!moved) return side.run({call, mode, wants_values(call), resized, patience_});
+  Outcome outcome = side.run({*moved, mode, wants_values(call), {}, patience_});
+  return aspects(call) == Aspects::OnlyDevices ? with_devices_by_rule(call, std::move(outcome))
+                                               : outcome;
+}
+
+bool Examiner::runs_ahead() const {
+  return (subject().runs_ahead || reference().runs_ahead) && has_storage() && !compiles();
+}
+
+void Examiner::announce(Implementation& side, std::span<const Call* const> calls) {
+  if (!side.capabilities().runs_ahead || calls.size() < 2) return;
+  std::deque<Call> moved;
+  std::vector<Request> requests;
+  for (const Call* call : calls) {
+    if (too_large_for(side, *call)) continue;
+    auto other = moved_for(side, *call);
+    requests.push_back({other ? moved.emplace_back(*std::move(other)) : *call,
+                        side.capabilities().modes[0],
+                        wants_values(*call),
+                        {},
+                        patience_});
+  }
+  side.expect(requests);
+}
+
+std::vector<Outcome> Examiner::run_ahead(std::span<const Call* const> calls) {
+  announce(reference_, calls);
+  std::vector<Outcome> outcomes;
+  std::vector<const Call*> valid;
+  for (const Call* call : calls) {
+    const Outcome& outcome = outcomes.emplace_back(ask_reference(*call));
+    if (outcome.returned()) valid.push_back(call);
+    // What follows a hang is given less time.
+    if (outcome.status == Status::Crashed) break;
+  }
+  announce(subject_, valid);
+  return outcomes;
 }
 
 Outcome Examiner::ask_reference(const Call& call) {
   return run(reference_, call, reference().modes[0]);
 }
 
-Verdict Examiner::examine(const Call& call) {
-  if (!has_storage()) {
-    if (const Call plain = with_plain_layouts(call); plain != call) return examine(plain);
-  }
-  return examine(call, ask_reference(call));
-}
+Verdict Examiner::examine(const Call& call) { return examine(call, ask_reference(call)); }
 
-Verdict Examiner::examine_thriftily(const Call& call) {
+Verdict Examiner::examine_thriftily(const Call& call, Outcome outcome) {
   constexpr int kAlwaysTried = 8;
   constexpr int kThenOneIn = 4;
   if (subject().holds_data || subject().usual_cases >= reference().usual_cases)
-    return examine(call);
-  Outcome outcome = ask_reference(call);
+    return examine(call, std::move(outcome));
   const int seen =
       outcome.refused() ? ++refusals_[error_symptom(outcome.message, *call.schema)] : 0;
   if (seen <= kAlwaysTried || seen % kThenOneIn == 0) return examine(call, std::move(outcome));
@@ -147,6 +193,9 @@ Verdict Examiner::examine_thriftily(const Call& call) {
 }
 
 Verdict Examiner::examine(const Call& call, Outcome reference) {
+  if (!has_storage()) {
+    if (const Call plain = with_plain_layouts(call); plain != call) return examine(plain);
+  }
   Verdict verdict{std::move(reference)};
   verdict.trail = std::move(verdict.reference.trail);
   const Status status = verdict.reference.status;

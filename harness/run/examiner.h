@@ -32,13 +32,22 @@ class Examiner {
   const Capabilities& reference() const { return reference_.capabilities(); }
 
   Verdict examine(const Call& call);
+  /// With what `ask_reference` or `run_ahead` gave for the call.
+  Verdict examine(const Call& call, Outcome reference);
   /// The same, except that a slow meta kernel is spared most calls that the reference refuses for a
   /// reason that it has often been tried on.
-  Verdict examine_thriftily(const Call& call);
+  Verdict examine_thriftily(const Call& call, Outcome reference);
+  /// Whether it pays to give `run_ahead` more than one call.
+  bool runs_ahead() const;
+  /// The reference's outcomes of the first of these calls, at least one, for `examine` to go on
+  /// from.
+  std::vector<Outcome> run_ahead(std::span<const Call* const> calls);
   /// The same kind and symptom as `earlier`, if this call shows them. It runs no more than it must.
   std::optional<Evidence> reproduce(const Call& call, const Evidence& earlier);
   Outcome ask_reference(const Call& call);
   void restart();
+  /// Only a kernel that has data can overrun it.
+  void restart_sides_with_data();
   /// The share of the time limit after which a call counts as hung.
   void set_patience(double patience) { patience_ = patience; }
 
@@ -49,7 +58,11 @@ class Examiner {
   bool would_compile(const Call& call) const;
 
  private:
-  Verdict examine(const Call& call, Outcome reference);
+  std::optional<std::string> too_large_for(const Implementation& side, const Call& call) const;
+  /// The call as that side gets it, if not as it is.
+  std::optional<Call> moved_for(const Implementation& side, const Call& call) const;
+  bool wants_values(const Call& call) const;
+  void announce(Implementation& side, std::span<const Call* const> calls);
   Aspects aspects(const Call& call) const;
   bool has_storage() const { return subject().has_storage && reference().has_storage; }
   std::optional<Outcome> third_opinion(const Call& call);

@@ -18,11 +18,11 @@ Outcome decode_outcome(std::string_view line) {
 
 }  // namespace
 
-std::optional<Outcome> exchange(Channel& channel, pid_t pid, const std::string& request,
-                                std::chrono::duration<double> limit, bool& is_lost) {
+std::optional<Outcome> await_outcome(Channel& channel, pid_t pid,
+                                     std::chrono::duration<double> limit, bool& is_lost) {
   using enum Channel::Read;
   std::string reply;
-  Channel::Read read = channel.send(request) ? channel.receive(reply, limit) : Closed;
+  Channel::Read read = channel.receive(reply, limit);
   // A busy machine is no hang.
   if (read == TimedOut)
     read = channel.receive(reply, std::min<decltype(limit)>(time_kept_waiting(pid), 10 * limit));

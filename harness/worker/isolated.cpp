@@ -34,8 +34,9 @@ class Isolated final : public Implementation {
       child_.emplace([this](Channel& channel) { serve(channel); });
     }
     bool is_lost = false;
-    std::optional<Outcome> outcome = exchange(child_->channel(), child_->pid(), encoded(request),
-                                              time_limit_ * request.patience, is_lost);
+    child_->channel().send(encoded(request));
+    std::optional<Outcome> outcome =
+        await_outcome(child_->channel(), child_->pid(), time_limit_ * request.patience, is_lost);
     if (!outcome) outcome = Outcome::failure(Status::Crashed, child_->end());
     if (is_lost) restart();
     return *std::move(outcome);

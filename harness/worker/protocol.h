@@ -14,10 +14,10 @@ namespace conform {
 
 std::string encode_request(std::string_view side, bool holds_data, const Request& request);
 
-/// Sends a request to the process `pid`, and waits for the outcome. Nothing if the process died.
+/// Waits for the outcome of the oldest request sent to the process `pid`. Nothing if it died.
 /// `is_lost` tells that it has not answered, and can take no other request.
-std::optional<Outcome> exchange(Channel& channel, pid_t pid, const std::string& request,
-                                std::chrono::duration<double> limit, bool& is_lost);
+std::optional<Outcome> await_outcome(Channel& channel, pid_t pid,
+                                     std::chrono::duration<double> limit, bool& is_lost);
 
 inline constexpr std::string_view kDispatcherOn = "python dispatcher on";
 inline constexpr std::string_view kDispatcherOff = "python dispatcher off";

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <unordered_map>
 
+#include "core/text.h"
 #include "harness/worker/protocol.h"
 
 namespace conform {
@@ -12,6 +14,8 @@ namespace {
 
 constexpr std::size_t kMostRemembered = 2000;
 constexpr int kPatienceWithCompilers = 6;
+/// Well within a socket's buffer, so that sending never waits for a child that waits to reply.
+constexpr std::size_t kMostBytesAhead = 1 << 16;
 
 struct Description {
   std::string name;
@@ -22,17 +26,30 @@ struct Description {
 const std::vector<Description>& descriptions() {
   static const std::vector<Description> kAll{
       {"torch-cpu",
-       {.holds_data = true, .all_dtypes = true, .devices = Devices::CpuOnly, .usual_cases = 500}},
+       {.holds_data = true,
+        .all_dtypes = true,
+        .devices = Devices::CpuOnly,
+        .usual_cases = 500,
+        .runs_ahead = true}},
       {"torch-cuda",
-       {.holds_data = true, .all_dtypes = true, .devices = Devices::Own, .usual_cases = 500}},
-      {"torch-meta", {.all_dtypes = true, .devices = Devices::Own, .usual_cases = 300}},
-      {"torch-fake", {.all_dtypes = true, .usual_cases = 300}},
+       {.holds_data = true,
+        .all_dtypes = true,
+        .devices = Devices::Own,
+        .usual_cases = 500,
+        .runs_ahead = true}},
+      {"torch-meta",
+       {.all_dtypes = true, .devices = Devices::Own, .usual_cases = 300, .runs_ahead = true}},
+      {"torch-fake", {.all_dtypes = true, .usual_cases = 300, .runs_ahead = true}},
       {"torch-symbolic",
        {.all_dtypes = true,
         .modes = {{std::string(kDispatcherOn), true}, {std::string(kDispatcherOff), true}},
         .usual_cases = 50}},
       {"torch-decomp",
-       {.holds_data = true, .all_dtypes = true, .devices = Devices::CpuOnly, .usual_cases = 300},
+       {.holds_data = true,
+        .all_dtypes = true,
+        .devices = Devices::CpuOnly,
+        .usual_cases = 300,
+        .runs_ahead = true},
        "decomposed"},
       {"onnx",
        {.holds_data = true,
@@ -64,40 +81,83 @@ class TorchSide final : public Implementation {
   }
   void restart() override {
     remembered_.clear();
+    ahead_.clear();
     child_.reset();
   }
 
   Outcome run(const Request& request) override {
     const std::string line = encode_request(name(), capabilities().holds_data, request);
     if (const auto found = remembered_.find(line); found != remembered_.end()) return found->second;
-    std::optional<Outcome> outcome = ask(line, request.patience);
-    if (!outcome) outcome = ask(line, request.patience);
+    std::optional<Outcome> outcome = take_from_ahead(line);
+    for (int tries = 0; !outcome && tries < 2; ++tries) {
+      send(line);
+      outcome = receive(request.patience);
+    }
     if (!outcome) return Outcome::failure(Status::Crashed, "took the whole worker down with it");
     if (remembered_.size() >= kMostRemembered) remembered_.clear();
-    if (child_ && !capabilities().holds_data) remembered_.emplace(line, *outcome);
+    if (outcome->status != Status::Crashed && child_ && !capabilities().holds_data)
+      remembered_.emplace(line, *outcome);
     return *std::move(outcome);
   }
 
+  /// A process that runs call after call keeps its code in the processor's caches.
+  void expect(std::span<const Request> requests) override {
+    ahead_.clear();
+    std::vector<std::string> lines;
+    std::size_t bytes = 0;
+    for (const Request& request : requests) {
+      std::string line = encode_request(name(), capabilities().holds_data, request);
+      if (remembered_.contains(line) || std::ranges::count(lines, line) > 0) continue;
+      bytes += line.size();
+      if (bytes > kMostBytesAhead) break;
+      lines.push_back(std::move(line));
+    }
+    if (lines.empty()) return;
+    send(join(lines, "\n"));
+    for (auto line = lines.begin(); line != lines.end() && child_; ++line) {
+      if (auto outcome = receive(requests[0].patience))
+        ahead_.emplace_back(std::move(*line), *std::move(outcome));
+    }
+  }
+
  private:
-  /// Nothing if the supervisor died, which is seldom the call's doing.
-  std::optional<Outcome> ask(const std::string& line, double patience) {
+  std::optional<Outcome> take_from_ahead(const std::string& line) {
+    const auto found = std::ranges::find(ahead_, line, &Answered::first);
+    if (found == ahead_.end()) return std::nullopt;
+    Outcome outcome = std::move(found->second);
+    ahead_.erase(found);
+    return outcome;
+  }
+
+  void send(const std::string& lines) {
     if (!child_) child_ = supervisor_.fork_child();
+    child_->channel.send(lines);
+  }
+
+  /// Nothing if the supervisor died, which is seldom the call's doing.
+  std::optional<Outcome> receive(double patience) {
     const auto limit = supervisor_.settings().time_limit * patience *
                        (capabilities().compiles ? kPatienceWithCompilers : 1);
     bool is_lost = false;
-    std::optional<Outcome> outcome = exchange(child_->channel, child_->pid, line, limit, is_lost);
+    std::optional<Outcome> outcome = await_outcome(child_->channel, child_->pid, limit, is_lost);
     if (const auto cause = outcome ? std::nullopt : child_->cause_of_death()) {
       outcome = Outcome::failure(Status::Crashed, *cause);
     }
-    if (is_lost) restart();
+    if (is_lost) {
+      remembered_.clear();
+      child_.reset();
+    }
     return outcome;
   }
+
+  using Answered = std::pair<std::string, Outcome>;
 
   const Description& description_;
   Supervisor& supervisor_;
   std::optional<Supervisor::Child> child_;
   /// A request to a meta kernel has no data, so shrinking sends the same ones again and again.
   std::unordered_map<std::string, Outcome> remembered_;
+  std::deque<Answered> ahead_;
 };
 
 }  // namespace

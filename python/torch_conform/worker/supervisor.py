@@ -165,6 +165,7 @@ def supervise(control: socket.socket, start: Message) -> NoReturn:
 
             chosen = traced(answer) if start["traces"] else answer
             gc.freeze()  # else each child's first collection would copy every page
+            gc.set_threshold(20_000)
             gc.enable()
             keep_children(control, chosen, start["memory_bytes"])
     os._exit(0)

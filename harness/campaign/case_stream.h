@@ -1,0 +1,37 @@
+#pragma once
+
+#include <deque>
+
+#include "harness/generate/generator.h"
+#include "harness/run/examiner.h"
+
+namespace conform {
+
+/// Draws cases and examines them, one after another. Where a side gains by it, they are drawn and
+/// run some way ahead, and the generator learns from each that much later.
+class CaseStream {
+ public:
+  struct Case {
+    Drawn drawn;
+    Verdict verdict;
+  };
+
+  CaseStream(Generator& generator, Choices& choices, Examiner& examiner, std::int64_t count)
+      : generator_(generator), choices_(choices), examiner_(examiner), count_(count) {}
+
+  bool is_over() const { return examined_ == count_; }
+  Case next();
+
+ private:
+  void run_ahead();
+
+  Generator& generator_;
+  Choices& choices_;
+  Examiner& examiner_;
+  std::int64_t count_;
+  std::int64_t examined_ = 0;
+  std::deque<Drawn> drawn_;
+  std::deque<Outcome> outcomes_;  ///< the reference's, of the first of `drawn_`
+};
+
+}  // namespace conform
