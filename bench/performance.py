@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import json
+import logging
 import statistics
 import subprocess
 import tempfile
 import time
+import warnings
 from pathlib import Path
 
 import torch
-from _baselines import CALLS, rates
+from _bare_loop import requests_of, seconds_for
 from _conform import PROGRAM, conform, op_flags
+from _hypothesis_test import CALLS, cases_a_second
 
 FAKE = ("--subject", "torch-fake")
+FAKE_CASES = 4000
 ALL = op_flags(list(CALLS))
 MANY_OPERATORS = """
 import torch
@@ -44,16 +48,21 @@ def steady_rates(
 
 
 def compare_rates() -> None:
-    rates("add.Tensor", 20)  # the first calls import much of PyTorch
-    fake, _ = steady_rates((*ALL, *FAKE), 4000)
-    built_in, _ = steady_rates((*ALL, "--no-torch"), 10000)
+    """Each figure is the best of three rounds, since a shared machine's speed drifts."""
+    flags = (*ALL, *FAKE, "--cases", FAKE_CASES, "--jobs", 1)
+    requests = requests_of(*flags)
+    compared = {op["op"]: op["compared"] for op in conform(*flags)["ops"]}
+    rounds: dict[str, list[tuple[float, ...]]] = {name: [] for name in CALLS}
+    for _ in range(3):
+        fake, _ = steady_rates((*ALL, *FAKE), FAKE_CASES)
+        built_in, _ = steady_rates((*ALL, "--no-torch"), 20000)
+        for name, figures in rounds.items():
+            op = f"aten::{name}"
+            bare = compared[op] / seconds_for(requests, op)
+            figures.append((bare, cases_a_second(name, 500), fake[op], built_in[op]))
     print("cases a second: bare loop, Hypothesis, torch-fake/torch-cpu, built-in pair")
-    for name in CALLS:
-        (bare, hypothesis), ours, own = (
-            rates(name, 500),
-            fake[f"aten::{name}"],
-            built_in[f"aten::{name}"],
-        )
+    for name, figures in rounds.items():
+        bare, hypothesis, ours, own = map(max, zip(*figures, strict=True))
         print(
             f"  {name}: {bare:.0f}, {hypothesis:.0f}, {ours:.0f} ({ours / bare:.0%} of the loop, "
             f"{ours / hypothesis:.1f} times Hypothesis), {own:.0f} ({own / hypothesis:.0f} times)"
@@ -126,6 +135,9 @@ def compare_loads() -> None:
 
 def main() -> None:
     torch.set_num_threads(1)
+    # As in conform's worker, so that the baselines pay for no output either.
+    warnings.simplefilter("ignore")
+    logging.disable()
     compare_rates()
     compare_jobs()
     compare_loads()

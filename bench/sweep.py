@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import json
 import random
 import shutil
 import subprocess
@@ -47,6 +48,20 @@ def check_repros(findings: list[dict[str, Any]], seed: int, out: Path) -> None:
     print(f"repros that exit 1 in a fresh interpreter: {statuses.count(1)} of {len(sample)}")
 
 
+def compare_ids(findings: list[dict[str, Any]], other: Path) -> None:
+    """Of the findings whose overload, kind and symptom another run has too."""
+
+    def symptom(finding: dict[str, Any]) -> tuple[str, ...]:
+        return finding["op"], finding["kind"], finding["symptom"]
+
+    theirs = json.loads((other / "summary.json").read_text())["findings"]
+    symptoms, ids = set(map(symptom, theirs)), {finding["id"] for finding in theirs}
+    for severity in ("high", "medium", "low"):
+        shared = [f for f in findings if f["severity"] == severity and symptom(f) in symptoms]
+        same = sum(finding["id"] in ids for finding in shared)
+        print(f"{severity} findings with the same id in the other run: {same} of {len(shared)}")
+
+
 def time_report(out: Path) -> None:
     with sync_playwright() as driver:
         page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
@@ -67,10 +82,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--out", type=Path, help="keep the results here")
+    parser.add_argument("--against", type=Path, help="a sweep on another seed, to compare ids with")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         out = options.out or Path(scratch)
-        check_repros(sweep(options.seed, out)["findings"], options.seed, out)
+        findings = sweep(options.seed, out)["findings"]
+        if options.against:
+            compare_ids(findings, options.against)
+        check_repros(findings, options.seed, out)
         time_report(out)
 
 

@@ -152,6 +152,8 @@ def supervise(control: socket.socket, start: Message) -> NoReturn:
     # A thread pool would not survive the fork, and every job has a core to itself.
     os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     os.environ["PYTORCH_NVML_BASED_CUDA_CHECK"] = "1"
+    # Each symbolic call makes symbols of the same names, and its time goes into reasoning on them.
+    os.environ.setdefault("SYMPY_CACHE_SIZE", "20000")
     warnings.simplefilter("ignore")
     logging.disable()
     gc.disable()

@@ -1,4 +1,4 @@
-"""What conform's speed is set against: a bare loop of the calls, and a Hypothesis test of them."""
+"""What a user would write instead of running conform: a Hypothesis test of the same property."""
 
 from __future__ import annotations
 
@@ -73,10 +73,9 @@ CALLS: dict[str, tuple[Any, Callable[[st.DrawFn], Arguments]]] = {
 }
 
 
-def rates(name: str, cases: int) -> tuple[float, float]:
-    """Cases a second of the bare loop, and of the Hypothesis test whose inputs it reuses."""
+def cases_a_second(name: str, cases: int) -> float:
     operator, draw_arguments = CALLS[name]
-    ready = []
+    verdicts = []
 
     # Mismatches are counted, since a failure would have Hypothesis shrink and stop.
     @seed(1)
@@ -92,13 +91,8 @@ def rates(name: str, cases: int) -> tuple[float, float]:
         agree = all(
             getattr(actual, key) == getattr(expected, key) for key in ("shape", "dtype", "device")
         )
-        ready.append((real, fake, agree and actual.stride() == expected.stride()))
+        verdicts.append(agree and actual.stride() == expected.stride())
 
     start = time.perf_counter()
     test()
-    tested = time.perf_counter()
-    for real, fake, _ in ready:
-        operator(*real)
-        with MODE:
-            operator(*fake)
-    return len(ready) / (time.perf_counter() - tested), len(ready) / (tested - start)
+    return len(verdicts) / (time.perf_counter() - start)
