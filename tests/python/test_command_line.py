@@ -7,7 +7,7 @@ import time
 import venv
 
 import pytest
-from conftest import DATA, PROGRAM
+from conftest import DATA, PROGRAM, ROOT
 
 CASE = {
     "format": 1,
@@ -118,3 +118,10 @@ def test_an_interrupted_run_keeps_its_results(tmp_path):
         process.send_signal(signal.SIGINT)
         assert process.wait() == 130
     assert json.loads((tmp_path / "o/summary.json").read_text())["complete"] is False
+
+
+def test_our_halves_agree_on_the_regressions(conform):
+    folder = ROOT / "corpus/regressions"
+    run = conform("replay", folder, "--no-torch", "--known", "none", "--fail-on", "low")
+    assert not run.findings()
+    assert sum(op["cases"] for op in run.summary["ops"]) == len(list(folder.glob("*.json")))

@@ -44,6 +44,16 @@ def test_guidance_finds_mistakes_behind_nested_conditions(conform):
     assert [case["args"][name] for name in ("kernel", "stride", "padding")] == [7, 2, 3]
 
 
+def test_a_seed_gives_the_same_corpus_wherever_the_operators_lie(conform, tmp_path):
+    def corpus_in(name):
+        (tmp_path / name).mkdir()
+        source = shutil.copy(DATA / "deep_ops.py", tmp_path / name)
+        flags = ("--import", source, "--subject", "torch-fake", "--cases", 400)
+        return files_of(conform("fuzz", *flags, "--op", "deep::rgb_images").out / "corpus")
+
+    assert corpus_in("here") == corpus_in("there") != set()
+
+
 def test_fuzzing_goes_on_after_a_crash(conform):
     flags = ("--import", DATA / "unruly_ops.py", "--subject", "torch-fake", "--cases", 60)
     run = conform("fuzz", *flags, "--op", "unruly::crashes")

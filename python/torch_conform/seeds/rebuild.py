@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import functools
 from typing import Any
 
 import torch
 
 from torch_conform.cases import Case, row_major_strides
 from torch_conform.seeds.operators import parameters_of
-
-SEED_PERIOD = 31
+from torch_conform.worker.arguments import data_of, with_data
 
 
 def arguments_of(case: Case) -> dict[str, Any]:
@@ -32,30 +30,18 @@ def _decode(value: Any, kind: str) -> Any:
     return _tensor(value)
 
 
-@functools.cache
-def _default_data(dtype: torch.dtype) -> torch.Tensor:
-    """One period of `seeded_element` in core/tensor_spec.h, for seed 0."""
-    k = 1 + 12 * torch.arange(SEED_PERIOD) % SEED_PERIOD
-    if dtype.is_complex:
-        return torch.complex(k / 32, (32 - k) / 32).to(dtype)
-    if dtype.is_floating_point:
-        return (k / 32).to(dtype)
-    return k % 2 == 1 if dtype == torch.bool else (1 + k % 3).to(dtype)
-
-
 def _tensor(spec: dict[str, Any]) -> torch.Tensor:
     dtype, sizes, offset = getattr(torch, spec["dtype"]), spec["sizes"], spec.get("offset", 0)
     strides = spec.get("strides", row_major_strides(sizes))
     span = 1 + sum((size - 1) * stride for size, stride in zip(sizes, strides, strict=True))
-    positions = torch.arange(offset + (0 if 0 in sizes else span))
+    length = offset + (0 if 0 in sizes else span)
     if "values" not in spec:
-        storage = _default_data(dtype)[positions % SEED_PERIOD]
-    else:
-        # Position -1 stands for the gaps between elements, and picks the zero at the end.
-        values = torch.tensor([*_decode(spec["values"], "Scalar"), 0], dtype=dtype)
-        source = torch.full_like(positions, -1)
-        source[positions.as_strided(sizes, strides, offset).flatten()] = torch.arange(
-            len(values) - 1
-        )
-        storage = values[source]
-    return storage.as_strided(sizes, strides, offset).detach()
+        seeded = spec | {"strides": strides, "offset": offset, "length": length, "seed": 0}
+        return with_data(seeded, data_of(seeded))
+    # Position -1 stands for the gaps between elements, and picks the zero at the end.
+    values = torch.tensor([*_decode(spec["values"], "Scalar"), 0], dtype=dtype)
+    source = torch.full((length,), -1)
+    source[torch.arange(length).as_strided(sizes, strides, offset).flatten()] = torch.arange(
+        len(values) - 1
+    )
+    return values[source].as_strided(sizes, strides, offset).detach()
