@@ -4,6 +4,7 @@
 
 #include "harness/generate/generator.h"
 #include "harness/run/examiner.h"
+#include "harness/run/interrupt.h"
 
 namespace conform {
 
@@ -23,6 +24,7 @@ class CaseStream {
   Case next();
 
  private:
+  void draw_ahead();
   void run_ahead();
 
   Generator& generator_;
@@ -30,6 +32,7 @@ class CaseStream {
   Examiner& examiner_;
   std::int64_t count_;
   std::int64_t examined_ = 0;
+  Clock::time_point start_ = Clock::now();
   std::deque<Drawn> drawn_;
   std::deque<Outcome> outcomes_;  ///< the reference's, of the first of `drawn_`
 };

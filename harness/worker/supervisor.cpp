@@ -53,10 +53,8 @@ pid_t spawn(const std::string& python, int control, int output) {
 }
 
 std::string start_message(const WorkerSettings& settings) {
-  Json message{{"imports", settings.imports},
-               {"sides", settings.sides},
-               {"memory_bytes", settings.memory_bytes},
-               {"traces", settings.traces}};
+  Json message{
+      {"imports", settings.imports}, {"sides", settings.sides}, {"traces", settings.traces}};
   for (const EmbeddedFile& file : worker_sources())
     message["sources"][std::string(file.name)] = file.text;
   return dump_json(message);

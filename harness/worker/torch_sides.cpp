@@ -14,6 +14,8 @@ namespace {
 
 constexpr std::size_t kMostRemembered = 2000;
 constexpr int kPatienceWithCompilers = 6;
+/// To fill gigabytes takes seconds, and an operator that has done so once will do it again.
+constexpr int kMemoryDivisorOnceSpent = 8;
 /// Well within a socket's buffer, so that sending never waits for a child that waits to reply.
 constexpr std::size_t kMostBytesAhead = 1 << 16;
 
@@ -90,10 +92,11 @@ class TorchSide final : public Implementation {
     if (const auto found = remembered_.find(line); found != remembered_.end()) return found->second;
     std::optional<Outcome> outcome = take_from_ahead(line);
     for (int tries = 0; !outcome && tries < 2; ++tries) {
-      send(line);
+      send(line, request.call.op());
       outcome = receive(request.patience);
     }
     if (!outcome) return Outcome::failure(Status::Crashed, "took the whole worker down with it");
+    if (outcome->message.starts_with("out of memory")) greedy_op_ = request.call.op();
     if (remembered_.size() >= kMostRemembered) remembered_.clear();
     if (outcome->status != Status::Crashed && child_ && !capabilities().holds_data)
       remembered_.emplace(line, *outcome);
@@ -113,7 +116,7 @@ class TorchSide final : public Implementation {
       lines.push_back(std::move(line));
     }
     if (lines.empty()) return;
-    send(join(lines, "\n"));
+    send(join(lines, "\n"), requests[0].call.op());
     for (auto line = lines.begin(); line != lines.end() && child_; ++line) {
       if (auto outcome = receive(requests[0].patience))
         ahead_.emplace_back(std::move(*line), *std::move(outcome));
@@ -129,8 +132,14 @@ class TorchSide final : public Implementation {
     return outcome;
   }
 
-  void send(const std::string& lines) {
-    if (!child_) child_ = supervisor_.fork_child();
+  void send(const std::string& lines, const std::string& op) {
+    const std::int64_t memory =
+        supervisor_.settings().memory_bytes / (op == greedy_op_ ? kMemoryDivisorOnceSpent : 1);
+    if (!child_ || memory != memory_) {
+      if (!child_) child_ = supervisor_.fork_child();
+      child_->channel.send(fmt::format(R"({{"memory_bytes":{}}})", memory));
+      memory_ = memory;
+    }
     child_->channel.send(lines);
   }
 
@@ -158,6 +167,8 @@ class TorchSide final : public Implementation {
   /// A request to a meta kernel has no data, so shrinking sends the same ones again and again.
   std::unordered_map<std::string, Outcome> remembered_;
   std::deque<Answered> ahead_;
+  std::int64_t memory_ = 0;  ///< that the child may take
+  std::string greedy_op_;    ///< the last that ran out of it
 };
 
 }  // namespace

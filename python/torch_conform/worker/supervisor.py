@@ -34,28 +34,36 @@ def send(channel: socket.socket, message: Message) -> None:
     channel.sendall(encode(message).encode() + b"\n")
 
 
-def confine(memory_bytes: int, supervisor: int) -> None:
-    """Makes the child die with its parent, and caps what it may take beyond what it has."""
+def set_limit(limit: int, value: int) -> None:
+    most = resource.getrlimit(limit)[1]
+    resource.setrlimit(limit, (value if most < 0 else min(value, most), most))
+
+
+def cap_memory(allowance: int) -> None:
+    """Beyond what the process has."""
+    pages = int(Path("/proc/self/statm").read_text().split()[5])
+    set_limit(resource.RLIMIT_DATA, pages * resource.getpagesize() + allowance)
+
+
+def confine(supervisor: int) -> None:
+    """Makes the child die with its parent, and keeps it from filling the disk."""
     os.setpgid(0, 0)
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != supervisor:
         os._exit(1)
-    fields = Path("/proc/self/statm").read_text().split()
-    in_use = int(fields[5]) * resource.getpagesize()
-    for limit, value in (
-        (resource.RLIMIT_DATA, in_use + memory_bytes),
-        (resource.RLIMIT_FSIZE, LARGEST_FILE_BYTES),
-        (resource.RLIMIT_CORE, 0),
-    ):
-        with contextlib.suppress(ValueError):  # the user's own limit is lower still
-            resource.setrlimit(limit, (value, value))
+    set_limit(resource.RLIMIT_FSIZE, LARGEST_FILE_BYTES)
+    set_limit(resource.RLIMIT_CORE, 0)
 
 
 def serve(channel: socket.socket, answer: Answer) -> NoReturn:
     own = os.getpid()
     decode = json.JSONDecoder().raw_decode
     for line in channel.makefile("rb"):
-        reply = answer(decode(line.decode())[0])
+        request = decode(line.decode())[0]
+        if "memory_bytes" in request:
+            cap_memory(request["memory_bytes"])
+            continue
+        reply = answer(request)
         if os.getpid() != own:  # an operator forked, and this is the copy
             break
         send(channel, reply)
@@ -63,7 +71,7 @@ def serve(channel: socket.socket, answer: Answer) -> NoReturn:
 
 
 class Child:
-    def __init__(self, descriptor: int, answer: Answer, memory: int, others: list[int]) -> None:
+    def __init__(self, descriptor: int, answer: Answer, others: list[int]) -> None:
         """`others` are the supervisor's descriptors, which the child must not keep open."""
         self.output = tempfile.TemporaryFile()  # noqa: SIM115
         supervisor = os.getpid()
@@ -73,7 +81,7 @@ class Child:
                 for other in others:
                     os.close(other)
                 os.dup2(self.output.fileno(), 2)
-                confine(memory, supervisor)
+                confine(supervisor)
                 serve(socket.socket(fileno=descriptor), answer)
             except BaseException:
                 traceback.print_exc()
@@ -101,7 +109,7 @@ class Child:
         return {"how": f"died of {signal.Signals(death.si_status).name}", "last_words": last_words}
 
 
-def keep_children(control: socket.socket, answer: Answer, memory: int) -> None:
+def keep_children(control: socket.socket, answer: Answer) -> None:
     """Until `control` closes. A child lives until its keeper socket closes, or asks how it died."""
     children: dict[int, Child] = {}
     killed: list[int] = []
@@ -116,7 +124,7 @@ def keep_children(control: socket.socket, answer: Answer, memory: int) -> None:
                     return
                 channel, keeper = descriptors
                 others = [control.fileno(), keeper, *children]
-                children[keeper] = Child(channel, answer, memory, others)
+                children[keeper] = Child(channel, answer, others)
                 selector.register(keeper, selectors.EVENT_READ)
                 with contextlib.suppress(ConnectionError):
                     os.write(keeper, b'{"pid": %d}\n' % children[keeper].pid)
@@ -169,5 +177,5 @@ def supervise(control: socket.socket, start: Message) -> NoReturn:
             gc.freeze()  # else each child's first collection would copy every page
             gc.set_threshold(20_000)
             gc.enable()
-            keep_children(control, chosen, start["memory_bytes"])
+            keep_children(control, chosen)
     os._exit(0)
