@@ -177,6 +177,11 @@ std::int64_t largest_tensor(const Call& call) {
   return most;
 }
 
+bool has_empty_tensor(const Call& call) {
+  return std::ranges::any_of(call.tensors(),
+                             [](const auto& slot) { return slot.spec->numel() == 0; });
+}
+
 bool keeps_ties(const Call& before, const Call& after) {
   std::vector<std::pair<const Dims*, const Dims*>> sizes;
   const auto now = after.tensors();

@@ -47,6 +47,7 @@ Dims distinct_sizes(const Call& call);
 std::int64_t highest_rank(const Call& call);
 /// The most elements, or storage, that one of its tensors has.
 std::int64_t largest_tensor(const Call& call);
+bool has_empty_tensor(const Call& call);
 /// Tensors that had the same sizes still have, and a vector as long as another tensor's first,
 /// second or last dimension still is. Where nothing checks a call, this keeps it making sense.
 bool keeps_ties(const Call& before, const Call& after);

@@ -5,12 +5,12 @@
 #include "core/argument.h"
 #include "core/error.h"
 #include "core/text.h"
-#include "harness/compare/symptom.h"
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
 #include "harness/generate/finish.h"
 #include "harness/generate/mutate.h"
 #include "harness/generate/outputs.h"
+#include "harness/generate/repair.h"
 #include "harness/generate/scale.h"
 #include "harness/generate/seeds.h"
 
@@ -22,13 +22,16 @@ constexpr std::size_t kMostKept = 200;
 constexpr std::int64_t kLargestKept = 600;
 constexpr std::int64_t kLargestDrawn = 1 << 15;
 
-/// Calls with one outline teach the search nothing new.
-std::uint64_t outline(const Call& call) {
+/// Calls with one outline teach the search nothing new. Its ties say which sizes are equal.
+std::uint64_t outline(const Call& call, bool with_ties) {
+  const Dims sizes = distinct_sizes(call);
   std::string text;
   for_each_value(call, [&](const Parameter& parameter, const Value& value) {
     if (value.is<TensorSpec>()) {
       const auto& tensor = value.as<TensorSpec>();
       text += fmt::format("{}{}{}", name(tensor.dtype), tensor.rank(), tensor.numel() == 0);
+      for (const std::int64_t size : with_ties ? tensor.sizes : Dims{})
+        text += static_cast<char>('a' + (std::ranges::find(sizes, size) - sizes.begin()));
     } else if (value.is<std::string>()) {
       text += value.as<std::string>();
     } else if (value.is<Scalar>() && parameter.type.base <= BaseType::Bool) {
@@ -38,13 +41,6 @@ std::uint64_t outline(const Call& call) {
     text += ',';
   });
   return stable_hash(text);
-}
-
-bool has_empty_tensor(const Call& call) {
-  for (const auto& slot : call.tensors()) {
-    if (slot.spec->numel() == 0) return true;
-  }
-  return false;
 }
 
 }  // namespace
@@ -65,7 +61,10 @@ Call draw_from_family(Draw& draw, const Family& family, const SchemaPtr& schema)
 
 Generator::Generator(SchemaPtr schema, const Catalog& catalog, DrawOptions options,
                      AskReference ask)
-    : schema_(std::move(schema)), options_(std::move(options)), ask_(std::move(ask)) {
+    : schema_(std::move(schema)),
+      options_(std::move(options)),
+      ask_(std::move(ask)),
+      largest_kept_(kLargestKept) {
   const SchemaPtr sibling = functional_sibling(*schema_, catalog);
   drawn_schema_ = sibling ? sibling : schema_;
   family_ = Families::standard().find(*drawn_schema_);
@@ -98,9 +97,9 @@ Drawn Generator::vary(Choices& choices, const Drawn& parent, const std::optional
   } else if (const std::size_t how = draw.weighted({45, 45, 10}); how == 0) {
     drawn = {mutate_in_step(draw, inputs), Origin::InStep};
   } else if (how == 1) {
-    drawn.call = mutate_one_argument(draw, hints_, inputs);
+    drawn.call = mutate_one_argument(draw, near_misses_.hints(), inputs);
   } else {
-    drawn = {break_one_argument(draw, hints_, inputs), Origin::Broken};
+    drawn = {break_one_argument(draw, near_misses_.hints(), inputs), Origin::Broken};
   }
   drawn = usable_or(inputs, std::move(drawn));
   drawn.origin = std::max(drawn.origin, parent.origin);
@@ -171,7 +170,25 @@ Drawn Generator::draw_same_signature(Choices& choices) {
 
 Drawn Generator::draw_anew(Choices& choices) {
   Draw draw(choices, options_);
-  return finish(draw, draw_inputs(draw, pick_origin(draw)));
+  const bool searches = is_lost() && (valid_.empty() || !draw.chance(25));
+  return finish(draw, searches ? search(draw) : draw_inputs(draw, pick_origin(draw)));
+}
+
+Drawn Generator::search(Draw& draw) {
+  const Hints& hints = near_misses_.hints();
+  if (near_misses_.empty() || draw.chance(25)) {
+    Call guess = Guesser(draw, hints).call(drawn_schema_);
+    if (draw.chance(50))
+      guess = usable_or(guess, {with_unit_sizes(draw, hints, guess), Origin::Guessed}).call;
+    return {std::move(guess), Origin::Guessed};
+  }
+  const std::size_t index = near_misses_.pick(draw);
+  const NearMisses::Miss& miss = near_misses_[index];
+  Call call = draw.chance(75) ? repaired(draw, miss.hints, miss.call)
+                              : mutate_one_argument(draw, hints, miss.call);
+  Drawn drawn = usable_or(miss.call, {std::move(call), Origin::OneChange});
+  drawn.near_miss = index;
+  return drawn;
 }
 
 Origin Generator::pick_origin(Draw& draw) const {
@@ -181,8 +198,6 @@ Origin Generator::pick_origin(Draw& draw) const {
     return static_cast<Origin>(
         draw.weighted({0, 71, 9 * if_valid, 2, 5 * if_valid, 13 * if_valid}));
   }
-  if (!has_valid)
-    return near_misses_.empty() || !draw.chance(60) ? Origin::Guessed : Origin::OneChange;
   // Fresh draws explore best, so they get the more turns the more often they are valid.
   const auto guessed = static_cast<int>(4 + 80 * (valid_guesses_ + 1) / (guesses_ + 3));
   return static_cast<Origin>(draw.weighted({0, 0, 50, guessed, 28, 11}));
@@ -195,7 +210,7 @@ const Call& Generator::some_valid_call(Draw& draw) const {
 }
 
 Drawn Generator::draw_inputs(Draw& draw, Origin origin) {
-  const bool is_lost = valid_.empty() && seeds_.empty();
+  const Hints& hints = near_misses_.hints();
   if (origin == Origin::Family) {
     try {
       return {draw_from_family(draw, *family_, drawn_schema_), origin};
@@ -203,24 +218,17 @@ Drawn Generator::draw_inputs(Draw& draw, Origin origin) {
       family_ = nullptr;  // another PyTorch names the arguments otherwise: search instead
     }
   }
-  if (origin == Origin::Family || origin == Origin::Guessed) {
-    Call guess = Guesser(draw, hints_).call(drawn_schema_);
-    if (is_lost && draw.chance(50)) guess = with_unit_sizes(draw, hints_, std::move(guess));
-    return {std::move(guess), Origin::Guessed};
-  }
+  if (origin == Origin::Family || origin == Origin::Guessed)
+    return {Guesser(draw, hints).call(drawn_schema_), Origin::Guessed};
 
-  // The later a near miss was met, the more checks it is likely to have passed.
-  const std::int64_t last = std::ssize(near_misses_) - 1;
-  const auto* near_miss =
-      is_lost ? &near_misses_[last - draw.between(0, draw.between(0, last))] : nullptr;
-  const Call& parent = is_lost ? near_miss->call : some_valid_call(draw);
+  const Call& parent = some_valid_call(draw);
   Call call = parent;
   if (origin == Origin::Broken) {
-    call = break_one_argument(draw, hints_, std::move(call));
-  } else if (is_lost && !near_miss->hints.numbers.empty() && draw.chance(40)) {
-    call = follow_a_hint(draw, near_miss->hints, std::move(call));
+    call = break_one_argument(draw, hints, std::move(call));
+  } else if (origin == Origin::OneChange && family_ == nullptr && draw.chance(30)) {
+    call = with_tie_loosened(draw, std::move(call));
   } else {
-    if (origin == Origin::OneChange) call = mutate_one_argument(draw, hints_, std::move(call));
+    if (origin == Origin::OneChange) call = mutate_one_argument(draw, hints, std::move(call));
     for (int percent = origin == Origin::InStep ? 100 : 35; draw.chance(percent); percent /= 2) {
       call = mutate_in_step(draw, std::move(call));
     }
@@ -259,7 +267,7 @@ void Generator::observe(const Drawn& drawn, const Outcome& reference, bool subje
     valid_guesses_ += reference.returned() ? 1 : 0;
   }
   if (reference.returned()) {
-    const bool is_all_there_is = valid_.empty() && seeds_.empty();
+    const bool is_all_there_is = is_lost() || (valid_.empty() && seeds_.empty());
     // An internal operator accepts much that makes no sense, so its word alone is not enough.
     const bool has_better_source = family_ != nullptr || !seeds_.empty();
     const Origin least_trusted =
@@ -268,7 +276,7 @@ void Generator::observe(const Drawn& drawn, const Outcome& reference, bool subje
       keep_valid(*drawn.inputs);
     }
   } else if (reference.refused()) {
-    keep_near_miss(*drawn.inputs, reference.message);
+    near_misses_.add(*drawn.inputs, reference.message, drawn.near_miss);
   }
 }
 
@@ -277,32 +285,26 @@ void Generator::learn(const Drawn& drawn, const Outcome& reference, bool subject
           reference, subject_refused);
 }
 
-void Generator::keep_near_miss(const Call& call, const std::string& error) {
-  // Checks without a message differ only in where they stand.
-  std::string check = error_symptom(error, *schema_);
-  for (const std::string_view word : split(error, ' ')) {
-    if (is_source_location(word)) check += word;
-  }
-  NearMiss miss{check, call};
-  const auto known = std::ranges::find(near_misses_, check, &NearMiss::check);
-  const bool is_new = known == near_misses_.end();
-  // The smaller call has fewer other things wrong with it.
-  if (is_new ? near_misses_.size() >= kMostKept
-             : !valid_.empty() || has_empty_tensor(call) ||
-                   (largest_tensor(call) > largest_tensor(known->call) &&
-                    !has_empty_tensor(known->call))) {
-    return;
-  }
-  miss.hints.learn_from(error);
-  if (is_new) hints_.learn_from(error);
-  (is_new ? near_misses_.emplace_back() : *known) = std::move(miss);
-}
-
 void Generator::keep_valid(const Call& call) {
   // Kernels return early on empty tensors, so such a call proves little and breeds only its like.
-  const bool is_poor = largest_tensor(call) > kLargestKept || has_empty_tensor(call);
-  if (is_poor && !(valid_.empty() && seeds_.empty())) return;
-  if (valid_.size() < kMostKept && seen_.insert(outline(call)).second) valid_.push_back(call);
+  if (has_empty_tensor(call)) {
+    if (valid_.empty() && seeds_.empty()) valid_.push_back(call);
+    return;
+  }
+  if (is_lost()) {
+    // It may take no smaller call than the first.
+    largest_kept_ = std::clamp(4 * largest_tensor(call), kLargestKept, kLargestDrawn);
+    valid_.clear();
+    has_full_call_ = true;
+  } else if (largest_tensor(call) > largest_kept_) {
+    return;
+  }
+  const std::uint64_t shape = outline(call, family_ == nullptr);
+  if (valid_.size() == kMostKept) {
+    valid_[shape % kMostKept] = call;
+  } else if (seen_.insert(shape).second) {
+    valid_.push_back(call);
+  }
 }
 
 }  // namespace conform

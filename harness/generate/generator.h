@@ -7,6 +7,7 @@
 #include "core/outcome.h"
 #include "harness/generate/families/families.h"
 #include "harness/generate/guess.h"
+#include "harness/generate/near_misses.h"
 #include "harness/generate/signatures.h"
 
 namespace conform {
@@ -26,6 +27,7 @@ struct Drawn {
   Origin origin;
   /// The call before its finishing touches, if the generator can learn from it.
   std::optional<Call> inputs;
+  std::optional<std::size_t> near_miss;  ///< that it was made from
 };
 
 /// Makes the calls of one overload, and learns from what the reference says to them.
@@ -55,12 +57,9 @@ class Generator {
   Drawn draw_anew(Choices& choices);
   Drawn draw_new_signature(Choices& choices);
   Drawn draw_same_signature(Choices& choices);
-  struct NearMiss {
-    std::string check;  ///< the one that refused it
-    Call call;
-    Hints hints;
-  };
-
+  /// It has no valid call, or only ones with an empty tensor, which prove little.
+  bool is_lost() const { return family_ == nullptr && seeds_.empty() && !has_full_call_; }
+  Drawn search(Draw& draw);
   Origin pick_origin(Draw& draw) const;
   Drawn draw_inputs(Draw& draw, Origin origin);
   Drawn usable_or(const Call& parent, Drawn drawn) const;
@@ -68,7 +67,6 @@ class Generator {
   Call with_finishing_touches(Draw& draw, Call call);
   const Call& some_valid_call(Draw& draw) const;
   void keep_valid(const Call& call);
-  void keep_near_miss(const Call& call, const std::string& error);
 
   SchemaPtr schema_;
   /// For an `out=` overload its functional sibling, whose calls are what is drawn and kept.
@@ -76,13 +74,13 @@ class Generator {
   DrawOptions options_;
   AskReference ask_;
   const Family* family_;
-  Hints hints_;
   std::vector<Call> given_;
   std::vector<Call> seeds_;
   std::vector<Call> valid_;
-  std::vector<NearMiss>
-      near_misses_;  ///< one for each error met, since a new error is a step further
+  NearMisses near_misses_;
   std::set<std::uint64_t> seen_;
+  bool has_full_call_ = false;
+  std::int64_t largest_kept_;
   std::int64_t guesses_ = 0;
   std::int64_t valid_guesses_ = 0;
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 #include <utility>
 
@@ -37,37 +36,7 @@ const std::map<std::string_view, std::vector<std::string>> kWords{
     {"driver", {"gels", "gelsy", "gelsd", "gelss"}},
     {"equation", {"ij->ji", "ij,jk->ik", "...i,...i->...", "ii->i", "i,j->ij"}}};
 
-template <typename T>
-void remember(std::vector<T>& known, T item) {
-  constexpr std::size_t kMostHints = 48;
-  if (known.size() < kMostHints && std::find(known.begin(), known.end(), item) == known.end()) {
-    known.push_back(std::move(item));
-  }
-}
-
 }  // namespace
-
-bool is_source_location(std::string_view word) {
-  return contains(word, "/") && contains(word, ":");
-}
-
-void Hints::learn_from(std::string_view message) {
-  constexpr std::size_t kLongestNumber = 3;
-  std::string spaced;
-  for (const std::string_view word : split(message.substr(message.find(':') + 1), ' ')) {
-    if (!is_source_location(word)) spaced.append(word).append(" ");
-  }
-  for (char& letter : spaced) {
-    if (std::isalnum(static_cast<unsigned char>(letter)) == 0 && letter != '_') letter = ' ';
-  }
-  for (const std::string_view token : split(spaced, ' ')) {
-    const std::size_t digits = std::min(token.find_first_not_of("0123456789"), token.size());
-    if (digits == 0) remember(words, std::string(token));
-    if (digits > 0 && digits <= kLongestNumber) {
-      remember<std::int64_t>(numbers, std::stoi(std::string(token.substr(0, digits))));
-    }
-  }
-}
 
 Guesser::Guesser(Draw& draw, const Hints& hints)
     : draw_(draw),

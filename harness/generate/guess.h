@@ -5,19 +5,9 @@
 
 #include "core/call.h"
 #include "harness/generate/draw.h"
+#include "harness/generate/hints.h"
 
 namespace conform {
-
-/// "path/kernel.cpp:942", as C++ checks put in their messages.
-bool is_source_location(std::string_view word);
-
-/// Words and numbers from the reference's error messages, which often say what it wants.
-struct Hints {
-  std::vector<std::string> words;
-  Dims numbers;
-
-  void learn_from(std::string_view message);
-};
 
 /// Draws arguments from their types and names alone, to suit one main tensor.
 class Guesser {

@@ -216,47 +216,18 @@ Call mutate_one_argument(Draw& draw, const Hints& hints, Call call) {
   return call;
 }
 
-Call with_unit_sizes(Draw& draw, const Hints& hints, Call call) {
-  const std::int64_t rank = draw.between(1, kHighestDrawnRank - 1);
-  const DType dtype = draw.dtype(DTypes::Wide);
-  for_each_value(call, [&](const Parameter& parameter, Value& value) {
-    if (value.is<TensorSpec>()) {
-      const bool is_data = is_operand(parameter, value.as<TensorSpec>()) || draw.chance(60);
-      const Dims sizes(parameter.name == "bias" || draw.chance(8) ? 1 : rank, 1);
-      value = draw.tensor_between(is_data ? dtype : value.as<TensorSpec>().dtype, sizes, 0,
-                                  is_data ? 1 : 0);
-    } else if (value.is<Scalar>() && parameter.type.is_integer()) {
-      value = role_of(parameter) == Role::Padding || role_of(parameter) == Role::Dimension ? 0 : 1;
-    }
-  });
-  return draw.chance(30) ? follow_a_hint(draw, hints, std::move(call)) : call;
-}
-
-Call follow_a_hint(Draw& draw, const Hints& hints, Call call) {
-  auto slots = call.tensors();
-  if (slots.empty() || hints.numbers.empty()) return call;
-  const auto is_unnamed = [&](const auto& slot) {
-    return std::ranges::count(hints.words, slot.name) == 0;
-  };
-  if (!std::ranges::all_of(slots, is_unnamed) && !draw.chance(20)) std::erase_if(slots, is_unnamed);
-  TensorSpec& tensor = *draw.pick(slots).spec;
-  const std::int64_t last = std::ssize(hints.numbers) - 1;
-  // As in "size(1) must be 5".
-  if (last > 0 && hints.numbers[0] < tensor.rank() && draw.chance(40)) {
-    tensor = narrowed(tensor, hints.numbers[0], 0, hints.numbers[last]);
-    return call;
+Call with_tie_loosened(Draw& draw, Call call) {
+  const Dims sizes = distinct_sizes(call);
+  if (sizes.empty()) return call;
+  const std::int64_t from = draw.pick(sizes);
+  const std::int64_t to = draw.chance(40) ? 2 * from : another_size(draw, from);
+  const Axis shared{draw.between(-3, 3)};
+  for (const auto& slot : call.tensors()) {
+    TensorSpec& tensor = *slot.spec;
+    if (tensor.rank() == 0 || draw.chance(30)) continue;
+    const auto dim = (draw.chance(50) ? shared : Axis{draw.dim(tensor.rank())}).in(tensor.rank());
+    if (dim && tensor.sizes[*dim] == from) tensor = narrowed(tensor, *dim, 0, to);
   }
-  do {
-    const std::int64_t number = hints.numbers[last - draw.between(0, draw.between(0, last))];
-    if (number <= kHighestDrawnRank && !draw.chance(55)) {
-      while (tensor.rank() > number) tensor = without_dim(tensor, 0);
-      while (tensor.rank() < number) tensor = with_new_dim(tensor, 0, draw.between(1, 2));
-    } else if (tensor.rank() > 0 && tensor.numel() <= kMaxSpelledOut) {
-      const std::int64_t dim =
-          draw.chance(70) ? draw.between(0, tensor.rank() - 1) : tensor.rank() - 1;
-      tensor = narrowed(tensor, dim, 0, number);
-    }
-  } while (draw.chance(50));
   return call;
 }
 

@@ -123,3 +123,9 @@ def test_an_operator_of_a_cpp_library_is_checked(conform, tmp_path):
     (finding,) = run.findings(op="cpp::first_half.default", severity="high")
     assert finding["kind"] == "size"
     assert run.repro(finding).returncode == 1
+
+
+def test_the_search_follows_error_messages_and_bare_asserts(conform):
+    flags = ("--import", DATA / "picky_ops.py", "--subject", "torch-fake", "--cases", 1500)
+    run = conform(*flags, "--op", "picky::*")
+    assert len({finding["op"] for finding in run.findings(kind="size")}) == 3

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import functools
+import os
 import re
+import traceback
 
 from .arguments import Spec
 
 LONGEST_MESSAGE = 400
 
+OUT_OF_MEMORY = re.compile(r"^(OutOf)?MemoryError|can't allocate memory|std::bad_alloc")
 # The first pattern that is found in "ExceptionType: message" decides.
 STATUSES = [
     (status, re.compile("|".join(patterns)))
@@ -17,12 +20,11 @@ STATUSES = [
             "declined",
             (
                 r"^(DataDependentOutput|DynamicOutputShape)Exception",
-                r"^(GuardOnDataDependentSymNode|MemoryError|OutOfMemoryError)",
+                r"^GuardOnDataDependentSymNode",
                 r"Cannot copy out of meta tensor",
                 r"data-independent implementation does not exist",
                 r"cannot be called on meta tensors",
                 r"data-dependent",
-                r"can't allocate memory|std::bad_alloc",
             ),
         ),
         (
@@ -41,8 +43,19 @@ STATUSES = [
 
 
 def failure(error: BaseException) -> Spec:
-    status, message = sort_error(f"{type(error).__name__}: {error}")
+    text = f"{type(error).__name__}: {str(error) or failing_line(error)}"
+    status, message = sort_error(text)
+    if OUT_OF_MEMORY.search(text):
+        return declined(f"out of memory: {message}")  # torch_sides.cpp knows these words
     return {"status": status, "message": message}
+
+
+def failing_line(error: BaseException) -> str:
+    """A bare `assert` says nothing, but its source tells what it wants."""
+    for frame in traceback.extract_tb(error.__traceback__)[-1:]:
+        if frame.line and isinstance(error, AssertionError):
+            return f"{frame.line} (./{os.path.basename(frame.filename)}:{frame.lineno})"
+    return ""
 
 
 @functools.lru_cache(maxsize=256)
