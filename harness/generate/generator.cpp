@@ -182,8 +182,7 @@ Drawn Generator::search(Draw& draw) {
       guess = usable_or(guess, {with_unit_sizes(draw, hints, guess), Origin::Guessed}).call;
     return {std::move(guess), Origin::Guessed};
   }
-  const std::size_t index = near_misses_.pick(draw);
-  const NearMisses::Miss& miss = near_misses_[index];
+  const auto [index, miss] = near_misses_.pick(draw);
   Call call = draw.chance(75) ? repaired(draw, miss.hints, miss.call)
                               : mutate_one_argument(draw, hints, miss.call);
   Drawn drawn = usable_or(miss.call, {std::move(call), Origin::OneChange});
@@ -276,7 +275,11 @@ void Generator::observe(const Drawn& drawn, const Outcome& reference, bool subje
       keep_valid(*drawn.inputs);
     }
   } else if (reference.refused()) {
-    near_misses_.add(*drawn.inputs, reference.message, drawn.near_miss);
+    if (is_lost()) {
+      near_misses_.add(*drawn.inputs, reference.message, drawn.near_miss);
+    } else {
+      near_misses_.add_hints(reference.message, *drawn_schema_);
+    }
   }
 }
 

@@ -1,13 +1,17 @@
 #include "harness/generate/near_misses.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/text.h"
 #include "harness/compare/symptom.h"
 #include "harness/edit/call_edits.h"
+#include "harness/generate/repair.h"
 
 namespace conform {
 namespace {
+
+constexpr std::size_t kMostMisses = 200;
 
 std::string check_behind(const std::string& error, const Schema& schema) {
   std::string check = error_symptom(error, schema);
@@ -18,35 +22,55 @@ std::string check_behind(const std::string& error, const Schema& schema) {
   return check;
 }
 
-/// The smaller call has fewer other things wrong with it. But kernels return early on empty
+/// The plainer call has fewer other things wrong with it. But kernels return early on empty
 /// tensors.
 auto badness(const Call& call) {
-  constexpr std::int64_t kSmall = 16;
-  return std::pair(has_empty_tensor(call), std::max(largest_tensor(call), kSmall));
+  std::set<DType> dtypes;
+  std::int64_t oddities = 0;
+  for_each_value(call, [&](const Parameter& parameter, const Value& value) {
+    if (value.is<Scalar>() && parameter.type.is_integer())
+      oddities += value == unit_integer(parameter) ? 0 : 1;
+    if (value.is<SameAs>()) oddities += 2;
+    if (!value.is<TensorSpec>()) return;
+    const auto& tensor = value.as<TensorSpec>();
+    dtypes.insert(tensor.dtype);
+    oddities += std::ranges::count_if(tensor.sizes, [](std::int64_t size) { return size != 1; });
+  });
+  const std::int64_t unusual_dtypes =
+      std::ssize(dtypes) - std::ranges::count(dtypes, DType::Float32);
+  return std::tuple(has_empty_tensor(call), oddities + 2 * unusual_dtypes, largest_tensor(call));
 }
 
 }  // namespace
 
+void NearMisses::add_hints(const std::string& error, const Schema& schema) {
+  if (checks_.size() < kMostMisses && checks_.insert(check_behind(error, schema)).second)
+    hints_.learn_from(error);
+}
+
 void NearMisses::add(const Call& call, const std::string& error,
                      std::optional<std::size_t> parent) {
-  constexpr std::size_t kMostMisses = 200;
   const std::string check = check_behind(error, *call.schema);
   const std::size_t index = std::ranges::find(misses_, check, &Miss::check) - misses_.begin();
   const bool is_new = index == misses_.size();
   if (is_new && index == kMostMisses) return;
   if (is_new) {
-    misses_.push_back({check, call});
-    hints_.learn_from(error);
+    misses_.push_back({check, {call}, {call}});
+    add_hints(error, *call.schema);
   }
   Miss& miss = misses_[index];
   miss.arrivals += parent == index ? 0 : 1;
-  if (badness(call) > badness(miss.call)) return;
-  miss.call = call;
-  miss.hints = {};
-  miss.hints.learn_from(error);
+  constexpr std::int64_t kSmall = 64;
+  const bool is_plainest = badness(call) <= badness(miss.plainest.call);
+  if (!is_plainest && (has_empty_tensor(call) ||
+                       largest_tensor(call) > std::max(kSmall, largest_tensor(miss.latest.call))))
+    return;
+  miss.latest = {call};
+  miss.latest.hints.learn_from(error);
+  if (is_plainest) miss.plainest = miss.latest;
 }
 
-std::size_t NearMisses::pick(Choices& choices) {
+NearMisses::Pick NearMisses::pick(Choices& choices) {
   // Any slip leads back to an early check, but few calls get as far as a late one.
   std::vector<double> sums;
   for (const Miss& miss : misses_) {
@@ -55,8 +79,9 @@ std::size_t NearMisses::pick(Choices& choices) {
   }
   const std::size_t index =
       std::ranges::lower_bound(sums, choices.fraction() * sums.back()) - sums.begin();
-  misses_[index].tries += 1;
-  return index;
+  Miss& miss = misses_[index];
+  miss.tries += 1;
+  return {index, choices.chance(35) ? miss.latest : miss.plainest};
 }
 
 }  // namespace conform

@@ -26,12 +26,12 @@ class Repair {
       return hinted.empty() ? 8 : weight;
     };
     static constexpr void (Repair::* kMoves[])() = {
-        &Repair::set_dtypes,   &Repair::set_ranks,    &Repair::set_one_size,
-        &Repair::borrow_sizes, &Repair::equalise_all, &Repair::scale_size,
-        &Repair::set_integer,  &Repair::set_layouts,  &Repair::set_values};
+        &Repair::set_dtypes,   &Repair::set_ranks,  &Repair::set_one_size, &Repair::borrow_sizes,
+        &Repair::equalise_all, &Repair::scale_size, &Repair::set_integer,  &Repair::set_layouts,
+        &Repair::set_values,   &Repair::simplify};
     const std::size_t move = draw_.weighted(
         {if_hinted(hints_.dtypes, 50), if_hinted(hints_.ranks, 40), if_hinted(hints_.numbers, 16),
-         14, 14, 10, if_hinted(hints_.numbers, 16), 5, 4});
+         14, 14, 10, if_hinted(hints_.numbers, 16), 5, 4, 22});
     (this->*kMoves[move])();
   }
 
@@ -79,7 +79,7 @@ class Repair {
   }
 
   void set_ranks() {
-    const std::int64_t size = some_size();
+    const std::int64_t size = draw_.chance(50) ? some_size() : 1;
     const bool starts_anew = draw_.chance(35);
     set_each(hints_.ranks, draw_.between(1, 4), [&](TensorSpec& tensor, std::int64_t rank) {
       Dims sizes = starts_anew ? Dims{} : tensor.sizes;
@@ -196,6 +196,20 @@ class Repair {
     }
   }
 
+  /// Takes back some of what earlier repairs did to no purpose.
+  void simplify() {
+    const int percent = draw_.pick({30, 60});
+    const bool unifies = draw_.chance(40);
+    for_each_value(call_, [&](const Parameter& parameter, Value& value) {
+      if (value.is<Scalar>() && parameter.type.is_integer() && !draw_.chance(percent / 3))
+        value = unit_integer(parameter);
+      if (!value.is<TensorSpec>()) return;
+      const auto& tensor = value.as<TensorSpec>();
+      const DType dtype = unifies && is_operand(parameter, tensor) ? DType::Float32 : tensor.dtype;
+      value = plain_tensor(dtype, draw_.chance(percent) ? Dims(tensor.rank(), 1) : tensor.sizes);
+    });
+  }
+
   /// The later a number is mentioned, the likelier it is what is wanted and not what names the
   /// place.
   std::int64_t wanted_number() {
@@ -218,6 +232,10 @@ class Repair {
 
 }  // namespace
 
+std::int64_t unit_integer(const Parameter& parameter) {
+  return role_of(parameter) == Role::Padding || role_of(parameter) == Role::Dimension ? 0 : 1;
+}
+
 Call with_unit_sizes(Draw& draw, const Hints& hints, Call call) {
   const std::int64_t rank = draw.between(1, 5);
   const DType dtype = draw.dtype(DTypes::Wide);
@@ -228,7 +246,7 @@ Call with_unit_sizes(Draw& draw, const Hints& hints, Call call) {
       value = draw.tensor_between(is_data ? dtype : value.as<TensorSpec>().dtype, sizes, 0,
                                   is_data ? 1 : 0);
     } else if (value.is<Scalar>() && parameter.type.is_integer()) {
-      value = role_of(parameter) == Role::Padding || role_of(parameter) == Role::Dimension ? 0 : 1;
+      value = unit_integer(parameter);
     }
   });
   return draw.chance(30) ? repaired(draw, hints, std::move(call)) : call;

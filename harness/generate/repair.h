@@ -8,6 +8,9 @@
 
 namespace conform {
 
+/// What suits tensors of one element.
+std::int64_t unit_integer(const Parameter& parameter);
+
 /// Sizes of 1 satisfy most relations between arguments, whatever those are: tensors of one rank
 /// with one element (a bias is a vector), and windows that neither pad nor skip. Now and then one
 /// size is not 1.
