@@ -1,6 +1,7 @@
 #include "harness/generate/near_misses.h"
 
 #include <algorithm>
+#include <charconv>
 #include <set>
 
 #include "core/text.h"
@@ -20,6 +21,15 @@ std::string check_behind(const std::string& error, const Schema& schema) {
     if (is_source_location(word)) check += word;
   }
   return check;
+}
+
+int line_of(const std::string& error) {
+  int line = 0;
+  for (const std::string_view word : split(error, ' ')) {
+    if (is_source_location(word))
+      std::from_chars(word.data() + word.rfind(':') + 1, word.data() + word.size(), line);
+  }
+  return line;
 }
 
 /// The plainer call has fewer other things wrong with it. But kernels return early on empty
@@ -55,7 +65,7 @@ void NearMisses::add(const Call& call, const std::string& error,
   const bool is_new = index == misses_.size();
   if (is_new && index == kMostMisses) return;
   if (is_new) {
-    misses_.push_back({check, {call}, {call}});
+    misses_.push_back({check, line_of(error), {call}, {call}});
     add_hints(error, *call.schema);
   }
   Miss& miss = misses_[index];
@@ -72,10 +82,12 @@ void NearMisses::add(const Call& call, const std::string& error,
 
 NearMisses::Pick NearMisses::pick(Choices& choices) {
   // Any slip leads back to an early check, but few calls get as far as a late one.
+  const int last_line = std::ranges::max_element(misses_, {}, &Miss::line)->line;
   std::vector<double> sums;
   for (const Miss& miss : misses_) {
     const double wear = 3 + miss.arrivals + miss.tries / 8;
-    sums.push_back((sums.empty() ? 0 : sums.back()) + 1 / (wear * wear));
+    sums.push_back((sums.empty() ? 0 : sums.back()) +
+                   (miss.line == last_line ? 8 : 1) / (wear * wear));
   }
   const std::size_t index =
       std::ranges::lower_bound(sums, choices.fraction() * sums.back()) - sums.begin();

@@ -37,6 +37,7 @@ class NearMisses {
  private:
   struct Miss {
     std::string check;
+    int line;  ///< of the check in its file, if the error says
     Attempt plainest;
     Attempt latest;  ///< drifts, so that a check with several conditions can be passed in steps
     double arrivals = 0;  ///< of calls that were not made from it

@@ -1,6 +1,7 @@
 #include "harness/generate/repair.h"
 
 #include <algorithm>
+#include <array>
 
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
@@ -25,13 +26,17 @@ class Repair {
     const auto if_hinted = [](const auto& hinted, int weight) {
       return hinted.empty() ? 8 : weight;
     };
+    const bool is_about_a_size =
+        std::ranges::any_of(std::array{"size", "shape", "length", "divisible", "multiple"},
+                            [&](const char* word) { return hints_.mentions(word); });
     static constexpr void (Repair::* kMoves[])() = {
         &Repair::set_dtypes,   &Repair::set_ranks,  &Repair::set_one_size, &Repair::borrow_sizes,
         &Repair::equalise_all, &Repair::scale_size, &Repair::set_integer,  &Repair::set_layouts,
         &Repair::set_values,   &Repair::simplify};
-    const std::size_t move = draw_.weighted(
-        {if_hinted(hints_.dtypes, 50), if_hinted(hints_.ranks, 40), if_hinted(hints_.numbers, 16),
-         14, 14, 10, if_hinted(hints_.numbers, 16), 5, 4, 22});
+    const std::size_t move = draw_.weighted({if_hinted(hints_.dtypes, 50),
+                                             if_hinted(hints_.ranks, is_about_a_size ? 25 : 40),
+                                             if_hinted(hints_.numbers, is_about_a_size ? 50 : 16),
+                                             14, 14, 10, if_hinted(hints_.numbers, 16), 5, 4, 22});
     (this->*kMoves[move])();
   }
 
@@ -90,9 +95,11 @@ class Repair {
 
   void set_one_size() {
     // As in "size(1) must be 5".
-    const bool names_dim = hints_.numbers.size() > 1 && draw_.chance(30);
+    const bool names_dim = hints_.numbers.size() > 1 && draw_.chance(50);
     const Axis axis{names_dim ? hints_.numbers[0] : draw_.chance(40) ? -1 : draw_.between(-2, 3)};
-    const std::int64_t size = draw_.chance(70) ? wanted_number() : some_size();
+    const std::int64_t size = names_dim && draw_.chance(60) ? hints_.numbers.back()
+                              : draw_.chance(70)            ? wanted_number()
+                                                            : some_size();
     change_size(axis, [&](std::int64_t /*old*/) { return size; });
   }
 
