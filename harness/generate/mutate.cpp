@@ -124,6 +124,8 @@ void mutate_list(Draw& draw, Guesser& guesser, const Parameter& parameter, Value
 
 /// Just outside what an integer may be: often a size of the call, or what it is now.
 std::int64_t broken_integer(Draw& draw, const Call& call, const Value& item) {
+  // Where a narrow dtype stops holding every integer.
+  if (draw.chance(12)) return draw.pick({128, 128, 256, 2048}) + draw.between(0, 2);
   Dims limits = distinct_sizes(call);
   if (item.is<Scalar>()) limits.push_back(item.as<Scalar>().to_int() % kMaxAllocated);
   if (limits.empty() || !draw.chance(45)) return draw.pick({0, -1, -2, 3, 7, 12});
@@ -154,6 +156,29 @@ void make_negative_at_same_sum(Value& item, Value& other) {
   };
   other = small(other) + small(item) + 1;
   item = -1;
+}
+
+Call emptied(Draw& draw, Call call) {
+  const std::size_t how = draw.weighted({45, 30, 25});
+  TensorSpec& tensor = *draw.pick(call.tensors()).spec;
+  if (how == 0 || tensor.rank() == 0)
+    return with_size_replaced(call, draw.pick(distinct_sizes(call)), 0, Follow::Extents);
+  const std::int64_t dim = draw.between(0, tensor.rank() - 1);
+  if (how == 1)
+    return with_axis_narrowed(call, {draw.chance(50) ? dim : dim - tensor.rank()},
+                              tensor.sizes[dim], 0, 0);
+  tensor = narrowed(tensor, dim, 0, 0);
+  return call;
+}
+
+/// One that few kernels have, for one tensor or for all that are like it.
+Call with_odd_dtype(Draw& draw, Call call) {
+  using enum DType;
+  const DType dtype = draw.pick({Bool, Bool, Int64, UInt8, Float16, Float64, Complex64});
+  TensorSpec& tensor = *draw.pick(call.tensors()).spec;
+  if (draw.chance(55)) return with_dtype_replaced(call, tensor.dtype, dtype);
+  tensor = with_dtype(tensor, dtype);
+  return call;
 }
 
 /// One that a case can vary, or none.
@@ -235,8 +260,9 @@ Call break_one_argument(Draw& draw, const Hints& hints, Call call) {
   const auto index = pick_argument(draw, *call.schema);
   if (!index) return call;
   // Kernels return early on empty tensors, some before a check and some after it.
-  if (const Dims sizes = distinct_sizes(call); !sizes.empty() && draw.chance(20)) {
-    call = with_size_replaced(call, draw.pick(sizes), 0, Follow::Extents);
+  if (!distinct_sizes(call).empty() && draw.chance(33)) {
+    call = emptied(draw, std::move(call));
+    if (draw.chance(45)) return with_odd_dtype(draw, std::move(call));
   }
   const Parameter& parameter = call.schema->arguments[*index];
   Guesser guesser(draw, hints, call);

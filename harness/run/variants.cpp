@@ -80,6 +80,15 @@ TensorSpec::Values patterned(const TensorSpec& tensor, int pattern) {
   return values;
 }
 
+void select_first(const TensorSlot<TensorSpec>& slot, std::int64_t count) {
+  TensorSpec& mask = *slot.spec;
+  // An expanded mask selects all or nothing, which no meta kernel can be asked to see.
+  if (is_expanded(mask) && !slot.parameter->written) mask = with_plain_layout(mask);
+  TensorSpec::Values selected(mask.numel(), 0);
+  std::fill_n(selected.begin(), count, 1);
+  mask.data = std::move(selected);
+}
+
 }  // namespace
 
 std::vector<Call> resized_variants(const Call& call) {
@@ -105,18 +114,18 @@ std::vector<Call> data_variants(const Call& call) {
   Dims counts = distinct_sizes(call);
   counts.push_back(1);
   const auto slots = call.tensors();
+  Call one_each = call;
+  int masks = 0;
   for (std::size_t i = 0; i < slots.size(); ++i) {
     if (slots[i].spec->dtype != DType::Bool && slots[i].spec->dtype != DType::UInt8) continue;
     for (const std::int64_t count : counts) {
-      if (count >= slots[i].spec->numel()) continue;
-      TensorSpec::Values selected(slots[i].spec->numel(), 0);
-      std::fill_n(selected.begin(), count, 1);
-      TensorSpec& mask = *variants.emplace_back(call).tensors()[i].spec;
-      // An expanded mask selects all or nothing, which no meta kernel can be asked to see.
-      if (is_expanded(mask) && !slots[i].parameter->written) mask = with_plain_layout(mask);
-      mask.data = std::move(selected);
+      if (count < slots[i].spec->numel())
+        select_first(variants.emplace_back(call).tensors()[i], count);
     }
+    if (slots[i].spec->numel() > 0) select_first(one_each.tensors()[i], 1);
+    ++masks;
   }
+  if (masks > 1) variants.push_back(std::move(one_each));
   return variants;
 }
 

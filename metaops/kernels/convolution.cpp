@@ -154,7 +154,9 @@ Outputs convolution_backward(Context& context, const TensorMeta& grad_output,
 
   // The bias's gradient is a sum over the output, unless no kernel runs.
   const Sizes bias =
-      convolution.is_skipped() && bias_sizes ? *bias_sizes : Sizes{convolution.output_channels()};
+      convolution.is_skipped() && bias_sizes && output_mask.size() == 3 && output_mask[2]
+          ? *bias_sizes
+          : Sizes{convolution.output_channels()};
   const auto gradient = [&](const TensorMeta& of) {
     return convolution.is_skipped() ? allocate_like(context, of)
                                     : convolution.allocate_result(of.sizes);

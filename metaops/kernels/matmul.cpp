@@ -34,7 +34,6 @@ TensorMeta addmm(Context& context, const TensorMeta& self, const TensorMeta& lef
                  const TensorMeta& right, const Scalar& beta, const Scalar& alpha) {
   TensorMeta result = mm(context, left, right);
   require_alike(context, {self, result});
-  require_kernel_unless(context, result.is_empty(), result.dtype, kNumbers);
   require_expandable(context, self.sizes, result.sizes);
   if (context.guard(left.is_empty() || right.is_empty())) {
     // With nothing to multiply, `self` is scaled by beta into the result.

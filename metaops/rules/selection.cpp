@@ -48,7 +48,10 @@ void replace_masks(Context& context, Selection& selection) {
     selection.most_picked.reset();
   }
   for (TensorMeta& index : selection.indices) {
-    if (is_mask(index)) index = allocate(context, {length}, DType::Int64, index.device);
+    if (!is_mask(index)) continue;
+    context.require(selection.most_picked.has_value() || length == 0 || !index.is_empty(),
+                    "an empty mask does not broadcast with the other indices");
+    index = allocate(context, {length}, DType::Int64, index.device);
   }
 }
 
