@@ -125,7 +125,10 @@ void mutate_list(Draw& draw, Guesser& guesser, const Parameter& parameter, Value
 /// Just outside what an integer may be: often a size of the call, or what it is now.
 std::int64_t broken_integer(Draw& draw, const Call& call, const Value& item) {
   // Where a narrow dtype stops holding every integer.
-  if (draw.chance(12)) return draw.pick({128, 128, 256, 2048}) + draw.between(0, 2);
+  if (draw.chance(12)) {
+    const std::int64_t limit = draw.pick({128, 128, 256, 2048});
+    return limit + draw.between(0, 2);
+  }
   Dims limits = distinct_sizes(call);
   if (item.is<Scalar>()) limits.push_back(item.as<Scalar>().to_int() % kMaxAllocated);
   if (limits.empty() || !draw.chance(45)) return draw.pick({0, -1, -2, 3, 7, 12});

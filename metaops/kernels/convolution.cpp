@@ -12,6 +12,9 @@
 namespace conform::metaops {
 namespace {
 
+constexpr std::string_view kDependsOnOneDnn =
+    "the layout depends on whether oneDNN takes the call, and so on the machine";
+
 /// The arguments that the forward and the backward share, checked.
 class Convolution {
  public:
@@ -99,11 +102,22 @@ class Convolution {
            suggested_format(context_, weight) != MemoryFormat::Contiguous;
   }
 
+  /// PyTorch's own kernels run group by group, and fewer channels can change what strides suggest.
+  bool one_group_differs(const TensorMeta& input, const TensorMeta& weight) const {
+    if (input.rank() != 4 || context_.guard(groups_ == 1)) return false;
+    const bool whole = either_suggests(input, weight);
+    const MemoryFormat format = whole ? MemoryFormat::ChannelsLast : MemoryFormat::Contiguous;
+    TensorMeta group = made_contiguous(context_, input, format);
+    group.sizes[1] = group.sizes[1] / groups_;
+    return either_suggests(made_contiguous(context_, group, format), weight) != whole;
+  }
+
   bool is_channels_last() const {
     // A signal is made contiguous, and then taken as an image of one row.
     const bool is_signal = input_.rank() == 3;
     const TensorMeta input = is_signal ? as_one_row(made_contiguous(context_, input_)) : input_;
     const TensorMeta weight = is_signal ? as_one_row(weight_) : weight_;
+    if (one_group_differs(input, weight)) decline(kDependsOnOneDnn);
     if (!either_suggests(input, weight)) return false;
     if (input.rank() == 4) {
       // The kernel asks again once both are in that format, where size-1 dimensions can hide it.
@@ -111,7 +125,7 @@ class Convolution {
                              made_contiguous(context_, weight, MemoryFormat::ChannelsLast));
     }
     if (input_.dtype == DType::Float32 || kHalves.has(input_.dtype)) {
-      decline("the layout depends on whether oneDNN takes the call, and so on the machine");
+      decline(kDependsOnOneDnn);
     }
     return false;
   }

@@ -112,7 +112,9 @@ Tensor ConvolutionPlan::new_result(const Dims& sizes, int64_t channel_dim) const
                               : input_);
   Layout weight = as_image(weight_);
   MemoryFormat format = format_for(input, weight);
-  if (format == MemoryFormat::Contiguous) return result;
+  // With fewer channels, one group may look channels-last where the whole does not.
+  if (format == MemoryFormat::Contiguous && (options_.groups == 1 || input.rank() > 4))
+    return result;
   if (format == MemoryFormat::ChannelsLast3d && !uses_onednn()) return result;
 
   // The kernels look at their operands again, and sizes of 1 can hide the format from them.
