@@ -1,4 +1,4 @@
-"""Given to --import: writes every request that the worker gets to the file $CONFORM_TAP."""
+"""Given to --import: writes every request that the worker survives to the file $CONFORM_TAP."""
 
 from __future__ import annotations
 
@@ -13,11 +13,12 @@ SIDES = sys.modules["_conform_worker.sides"].SIDES
 
 
 def tapped(run: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    def log_and_run(operator: Any, request: Any) -> Any:
+    def run_and_log(operator: Any, request: Any) -> Any:
+        outcome = run(operator, request)
         os.write(LOG, json.dumps(request).encode() + b"\n")
-        return run(operator, request)
+        return outcome
 
-    return log_and_run
+    return run_and_log
 
 
 SIDES.update({name: tapped(run) for name, run in SIDES.items()})

@@ -17,7 +17,7 @@ from _conform import PROGRAM, conform, op_flags
 from _hypothesis_test import CALLS, cases_a_second
 
 FAKE = ("--subject", "torch-fake")
-FAKE_CASES = 4000
+FAKE_CASES = 3000
 ALL = op_flags(list(CALLS))
 MANY_OPERATORS = """
 import torch
