@@ -5,20 +5,17 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Callable
 from typing import Any
 
 LOG = os.open(os.environ["CONFORM_TAP"], os.O_WRONLY | os.O_APPEND | os.O_CREAT)
-SIDES = sys.modules["_conform_worker.sides"].SIDES
+SIDES: Any = sys.modules["_conform_worker.sides"]
+ANSWER = SIDES.answer
 
 
-def tapped(run: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    def run_and_log(operator: Any, request: Any) -> Any:
-        outcome = run(operator, request)
-        os.write(LOG, json.dumps(request).encode() + b"\n")
-        return outcome
-
-    return run_and_log
+def answer_and_log(requests: list[Any]) -> list[Any]:
+    replies = list(ANSWER(requests))
+    os.write(LOG, "".join(json.dumps(request) + "\n" for request in requests).encode())
+    return replies
 
 
-SIDES.update({name: tapped(run) for name, run in SIDES.items()})
+SIDES.answer = answer_and_log

@@ -72,7 +72,7 @@ def build(mutants: list[Mutant], pool: ThreadPoolExecutor) -> None:
     # The linker keeps the first copy of an inline function, so the optimized ones go first.
     objects = [output for output in commands if output not in replaced]
     objects += pool.map(compiled, files)
-    libraries = ["-lrapidcheck", "-lfmt", "-pthread", "-Wl,--defsym=LLVMFuzzerRunDriver=0"]
+    libraries = ["-lrapidcheck", "-lfmt", "-lmimalloc", "-pthread", "-Wl,--defsym=LLVMFuzzerRunDriver=0"]
     subprocess.run([compiler[0], *objects, *libraries, "-o", PROGRAM], check=True)
 
 

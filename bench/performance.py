@@ -17,7 +17,9 @@ from _conform import PROGRAM, conform, op_flags
 from _hypothesis_test import CALLS, cases_a_second
 
 FAKE = ("--subject", "torch-fake")
-FAKE_CASES = 3000
+FAKE_CASES = 4000
+BUILT_IN_CASES = 60_000
+ROUNDS = 5
 ALL = op_flags(list(CALLS))
 MANY_OPERATORS = """
 import torch
@@ -48,14 +50,14 @@ def steady_rates(
 
 
 def compare_rates() -> None:
-    """Each figure is the best of three rounds, since a shared machine's speed drifts."""
+    """Each figure is the best of its rounds, since a shared machine's speed drifts."""
     flags = (*ALL, *FAKE, "--cases", FAKE_CASES, "--jobs", 1)
     requests = requests_of(*flags)
     compared = {op["op"]: op["compared"] for op in conform(*flags)["ops"]}
     rounds: dict[str, list[tuple[float, ...]]] = {name: [] for name in CALLS}
-    for _ in range(3):
+    for _ in range(ROUNDS):
         fake, _ = steady_rates((*ALL, *FAKE), FAKE_CASES)
-        built_in, _ = steady_rates((*ALL, "--no-torch"), 20000)
+        built_in, _ = steady_rates((*ALL, "--no-torch"), BUILT_IN_CASES)
         for name, figures in rounds.items():
             op = f"aten::{name}"
             bare = compared[op] / seconds_for(requests, op)
@@ -74,9 +76,12 @@ def compare_jobs() -> None:
     forms = op_flags([name.partition(".")[0] for name in CALLS])
     for name, flags, cases in (
         ("torch-fake", FAKE, 600),
-        ("built-in", ("--no-torch", "--op", "core"), 500),
+        ("built-in", ("--no-torch", "--op", "core"), 3000),
     ):
-        one, two = (steady_rates((*forms, *flags), cases, jobs)[1] for jobs in (1, 2))
+        rounds = [
+            [steady_rates((*forms, *flags), cases, jobs)[1] for jobs in (1, 2)] for _ in range(3)
+        ]
+        one, two = map(max, zip(*rounds, strict=True))
         print(f"{name}: two jobs give {two / one:.2f} times one")
 
 
@@ -108,7 +113,7 @@ def compare_loads() -> None:
     )
     print(f"--no-torch: a whole run of one case takes {first * 1000:.0f} ms")
     show_growth(
-        "cases", *(time_and_memory(*ALL, "--no-torch", "--cases", n) for n in (3000, 30000))
+        "cases", *(time_and_memory(*ALL, "--no-torch", "--cases", n) for n in (20_000, 200_000))
     )
     with tempfile.TemporaryDirectory() as scratch:
         for number in range(20000):

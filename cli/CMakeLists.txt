@@ -7,6 +7,9 @@ set_source_files_properties(options.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
 
 add_executable(conform main.cpp)
 target_link_libraries(conform PRIVATE conform::cli)
+if(TARGET mimalloc AND NOT CONFORM_SANITIZE)
+  target_link_libraries(conform PRIVATE mimalloc)
+endif()
 
 # The same program, with the built-in kernels under the sanitizers and counting their branches.
 # `conform fuzz` turns into it, so that no other command pays for that.

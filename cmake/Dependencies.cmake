@@ -25,6 +25,8 @@ if(missing_names)
                       "On Debian or Ubuntu, run:\n  sudo apt-get install ${packages}")
 endif()
 find_package(Threads REQUIRED)
+# A case is hundreds of small allocations, which take a third of its time with the C library's malloc.
+find_package(mimalloc QUIET)
 
 # libFuzzer is a plain archive, which g++ can link too.
 set(archive libclang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}.a)

@@ -1,5 +1,7 @@
 #include "core/call.h"
 
+#include <fmt/format.h>
+
 #include "core/argument.h"
 #include "core/error.h"
 #include "core/text.h"
@@ -10,15 +12,15 @@ namespace {
 template <typename Spec, typename AnyCall>
 std::vector<TensorSlot<Spec>> collect_tensors(AnyCall& call) {
   std::vector<TensorSlot<Spec>> slots;
+  slots.reserve(call.arguments.size() + 2);
   for (std::size_t i = 0; i < call.arguments.size(); ++i) {
     const Parameter& parameter = call.schema->arguments[i];
     if (parameter.type.base != BaseType::Tensor) continue;
     std::size_t position = 0;
     for_each_item(call.arguments[i], [&](auto& item) {
       if (item.template is<TensorSpec>()) {
-        slots.push_back(
-            {parameter.type.list ? fmt::format("{}[{}]", parameter.name, position) : parameter.name,
-             &parameter, &item.template as<TensorSpec>()});
+        slots.push_back({parameter.type.list ? item_name(parameter.name, position) : parameter.name,
+                         &parameter, &item.template as<TensorSpec>()});
       }
       ++position;
     });
@@ -48,6 +50,13 @@ void link_repeats(Call& call, std::size_t index) {
 }
 
 }  // namespace
+
+std::string item_name(std::string list, std::size_t position) {
+  list += '[';
+  list += fmt::format_int(position).c_str();
+  list += ']';
+  return list;
+}
 
 Call Call::with_defaults(SchemaPtr schema) {
   Call call{std::move(schema)};

@@ -43,6 +43,9 @@ struct Call {
   }
 };
 
+/// "tensors[1]"
+std::string item_name(std::string list, std::size_t position);
+
 using NamedArguments = std::vector<std::pair<std::string, Value>>;
 
 /// Checks names and types against the schema and fills in defaults. Throws InputError.
@@ -55,6 +58,16 @@ template <typename V, typename Visit>
 void for_each_item(V& value, const Visit& visit) {
   if (!value.template is<Value::List>()) return visit(value);
   for (auto& item : value.template as<Value::List>()) visit(item);
+}
+
+/// Calls `visit` on each of `Call::tensors`, without the cost of their names.
+template <typename Visit>
+void for_each_tensor(const Call& call, const Visit& visit) {
+  for (const Value& argument : call.arguments) {
+    for_each_item(argument, [&](const Value& item) {
+      if (item.is<TensorSpec>()) visit(item.as<TensorSpec>());
+    });
+  }
 }
 
 }  // namespace conform

@@ -1,18 +1,8 @@
 #include "core/dims.h"
 
 #include <algorithm>
-#include <limits>
 
 namespace conform {
-namespace {
-
-std::int64_t saturating_product(std::int64_t a, std::int64_t b) {
-  std::int64_t product = 0;
-  return __builtin_mul_overflow(a, b, &product) ? std::numeric_limits<std::int64_t>::max()
-                                                : product;
-}
-
-}  // namespace
 
 std::int64_t element_count(const Dims& sizes) {
   std::int64_t count = 1;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cfloat>
 #include <cmath>
 #include <limits>
@@ -66,10 +67,27 @@ std::span<const DType> dtypes_before(DType end) {
   return std::span(kNamed).first(static_cast<std::size_t>(end));
 }
 
+// These two are for normal doubles, which all of float32's are. ilogb and ldexp are many times
+// slower.
+constexpr int kExponentBias = 1023;
+constexpr int kFractionBits = 52;
+
+int exponent_of(double value) {
+  return static_cast<int>(std::bit_cast<std::uint64_t>(std::abs(value)) >> kFractionBits) -
+         kExponentBias;
+}
+
+double power_of_two(int exponent) {
+  return std::bit_cast<double>(static_cast<std::uint64_t>(exponent + kExponentBias)
+                               << kFractionBits);
+}
+
 double round_once(const FloatFormat& format, double value) {
   if (std::isfinite(value) && value != 0) {
-    const int last_bit = std::max(std::ilogb(value), format.min_exponent) - format.precision + 1;
-    value = std::ldexp(std::nearbyint(std::ldexp(value, -last_bit)), last_bit);
+    const int last_bit = std::max(exponent_of(value), format.min_exponent) - format.precision + 1;
+    // A sum with this has no room for any bit below the last.
+    const double shift = 1.5 * power_of_two(last_bit + kDouble.precision - 1);
+    value = std::copysign(value + shift - shift, value);
   }
   if (!(std::abs(value) > format.max)) return value;
   return format.has_infinity ? std::copysign(HUGE_VAL, value) : std::nan("");
@@ -77,7 +95,7 @@ double round_once(const FloatFormat& format, double value) {
 
 }  // namespace
 
-double FloatFormat::unit_roundoff() const { return std::ldexp(1.0, -precision); }
+double FloatFormat::unit_roundoff() const { return power_of_two(-precision); }
 double FloatFormat::smallest_subnormal() const {
   return std::ldexp(1.0, min_exponent - precision + 1);
 }

@@ -35,8 +35,11 @@ struct Capabilities {
   bool compiles = false;
   /// If it holds data: calls with a larger tensor are not given to it, and count as declined.
   std::int64_t most_elements = kMaxAllocated;
-  /// It is faster when told of several calls at once.
+  /// Its `run_many` is faster than its `run`.
   bool runs_ahead = false;
+  /// All its modes run the same code, so a long run tries the later ones on a falling share of
+  /// cases.
+  bool modes_share_kernels = false;
 };
 
 struct Request {
@@ -60,8 +63,14 @@ class Implementation {
   /// Whether it is meant to have the operator. If it is, yet has no kernel, that is a finding.
   virtual bool covers(const Schema& schema) const = 0;
   virtual Outcome run(const Request& request) = 0;
-  /// Tells that `run` will be given these next. One whose `runs_ahead` is set may run them now.
-  virtual void expect(std::span<const Request> /*requests*/) {}
+  /// The outcomes of several calls of one operator. It may stop early, but not before the first.
+  virtual std::vector<Outcome> run_many(std::span<const Request> requests) {
+    std::vector<Outcome> outcomes;
+    for (const Request& request : requests) {
+      if (outcomes.emplace_back(run(request)).status == Status::Crashed) break;
+    }
+    return outcomes;
+  }
   /// Drops all that earlier calls may have left behind, such as a damaged heap.
   virtual void restart() {}
 };

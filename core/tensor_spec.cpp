@@ -13,7 +13,9 @@ std::int64_t TensorSpec::storage_size() const {
   if (numel() == 0) return offset;
   std::int64_t last = offset;
   for (std::size_t dim = 0; dim < sizes.size(); ++dim) {
-    if (__builtin_add_overflow(last, element_count({sizes[dim] - 1, strides[dim]}), &last)) {
+    std::int64_t span = 0;
+    if (__builtin_mul_overflow(sizes[dim] - 1, strides[dim], &span) ||
+        __builtin_add_overflow(last, span, &last)) {
       return kLargest;
     }
   }

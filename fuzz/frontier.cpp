@@ -58,11 +58,9 @@ double Frontier::promise_of(const Branch& branch) const {
 
 std::optional<Frontier::Step> Frontier::pick(Choices& choices) {
   if (branches_.empty()) return std::nullopt;
-  std::vector<double> sums;
-  for (const Branch& branch : branches_)
-    sums.push_back((sums.empty() ? 0 : sums.back()) + promise_of(branch));
-  Branch& branch =
-      branches_[std::ranges::lower_bound(sums, choices.fraction() * sums.back()) - sums.begin()];
+  std::vector<double> promises;
+  for (const Branch& branch : branches_) promises.push_back(promise_of(branch));
+  Branch& branch = branches_[choices.weighted(promises)];
   branch.tries += 1;
   if (branch.constants.empty() || !choices.chance(65)) return Step{branch.taker};
   return Step{branch.taker, choices.pick(branch.constants)};

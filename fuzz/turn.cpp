@@ -74,8 +74,7 @@ class Turn final : public Target {
   std::vector<std::uint64_t> test() override {
     const Drawn& drawn = item_.drawn;
     Verdict verdict =
-        is_stored_ ? examiner_.examine(drawn.call)
-                   : examiner_.examine_thriftily(drawn.call, examiner_.ask_reference(drawn.call));
+        is_stored_ ? examiner_.examine(drawn.call) : examiner_.examine_thriftily(drawn.call);
     frontier_.add(drawn, verdict, *choices_);
     add_native_branches(verdict.trail.branches);
     if (is_stored_) {

@@ -17,6 +17,7 @@ DType standard(std::optional<DType> dtype) {
 }  // namespace
 
 Arguments::Arguments(const Call& call, Trace* trace) : call_(call), trace_(trace) {
+  tensors_.reserve(call.arguments.size());
   for (std::size_t argument = 0; argument < call.arguments.size(); ++argument) {
     const Value& value = call.arguments[argument];
     if (!value.is<Value::List>()) {
@@ -39,6 +40,8 @@ void Arguments::add_tensor(const Place& place) {
     return symbol({place.argument, place.item.value_or(0), kind, dim},
                   tensor.storage + "." + method + "(" + index + ")", value);
   };
+  tensor.sizes.reserve(spec.sizes.size());
+  tensor.strides.reserve(spec.sizes.size());
   for (std::size_t dim = 0; dim < spec.sizes.size(); ++dim) {
     tensor.sizes.push_back(field(Source::Field::Size, "size", dim, spec.sizes[dim]));
     tensor.strides.push_back(field(Source::Field::Stride, "stride", dim, spec.strides[dim]));
@@ -58,7 +61,7 @@ const Value& Arguments::at(const Place& place) const {
 
 std::string Arguments::name_of(const Place& place) const {
   const std::string& name = call_.schema->arguments[place.argument].name;
-  return place.item ? name + "[" + std::to_string(*place.item) + "]" : name;
+  return place.item ? item_name(name, *place.item) : name;
 }
 
 std::vector<TensorMeta> Arguments::written() const {

@@ -58,7 +58,9 @@ class Arguments {
   }
   template <typename T>
   void read(const Place& place, std::vector<T>& items) const {
-    for (std::size_t i = 0; i < at(place).as<Value::List>().size(); ++i) {
+    const std::size_t count = at(place).as<Value::List>().size();
+    items.reserve(count);
+    for (std::size_t i = 0; i < count; ++i) {
       T item{};
       read({place.argument, i}, item);
       items.push_back(std::move(item));

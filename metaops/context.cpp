@@ -5,16 +5,13 @@
 
 namespace conform::metaops {
 
-void Context::require(Condition condition, std::string_view reason) {
-  const Term term = condition.term();
-  if (term.value == 0) reject(reason);
-  if (!term.is_number()) trace_->add_requirement(term, reason);
+void Context::record_requirement(Term condition, std::string_view reason, std::string_view rest) {
+  if (condition.value == 0) throw Refusal(Status::Rejected, reason, rest);
+  trace_->add_requirement(condition, std::string(reason).append(rest));
 }
 
-bool Context::guard(Condition condition) {
-  const bool holds = condition.term().value != 0;
-  if (!condition.term().is_number()) trace_->add_guard((holds ? condition : !condition).term());
-  return holds;
+void Context::record_guard(Condition condition) {
+  trace_->add_guard((condition.term().value != 0 ? condition : !condition).term());
 }
 
 }  // namespace conform::metaops

@@ -14,12 +14,20 @@ class Context {
   /// The trace is null when all sizes are numbers.
   explicit Context(Trace* trace = nullptr) : trace_(trace) {}
 
-  /// Rejects the call unless the condition holds.
-  void require(Condition condition, std::string_view reason);
+  /// Rejects the call unless the condition holds. The reason may come in two parts.
+  void require(Condition condition, std::string_view reason, std::string_view rest = {}) {
+    if (!condition.term().is_number(1)) record_requirement(condition.term(), reason, rest);
+  }
   /// Whether the condition holds, for the kernel to branch on.
-  [[nodiscard]] bool guard(Condition condition);
+  [[nodiscard]] bool guard(Condition condition) {
+    if (!condition.term().is_number()) record_guard(condition);
+    return condition.term().value != 0;
+  }
 
  private:
+  void record_requirement(Term condition, std::string_view reason, std::string_view rest);
+  void record_guard(Condition condition);
+
   Trace* trace_;
 };
 

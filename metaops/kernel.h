@@ -27,6 +27,13 @@ class Kernel {
   }
 
  private:
+  static Outputs as_outputs(Outputs outputs) { return outputs; }
+  static Outputs as_outputs(Output output) {
+    Outputs outputs;
+    outputs.push_back(std::move(output));
+    return outputs;
+  }
+
   template <typename Function, typename... Parameters>
   struct Unboxing {
     Function function;
@@ -35,8 +42,8 @@ class Kernel {
       // Braces read the arguments from left to right, which a call's parentheses would not.
       const std::tuple<std::decay_t<Parameters>...> values{
           arguments.next<std::decay_t<Parameters>>()...};
-      return Outputs{
-          std::apply([&](const auto&... value) { return function(context, value...); }, values)};
+      return as_outputs(
+          std::apply([&](const auto&... value) { return function(context, value...); }, values));
     }
   };
 

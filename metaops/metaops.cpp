@@ -10,13 +10,19 @@
 namespace conform::metaops {
 namespace {
 
+Dims evaluate(const Sizes& sizes, const Valuation& value_of) {
+  Dims values(sizes.size());
+  std::ranges::transform(sizes, values.begin(), [&](Size size) { return value_of(size.term()); });
+  return values;
+}
+
 TensorResult evaluate(const TensorMeta& tensor, const Valuation& value_of) {
   TensorResult result{.dtype = tensor.dtype,
+                      .sizes = evaluate(tensor.sizes, value_of),
+                      .strides = evaluate(tensor.strides, value_of),
                       .offset = value_of(tensor.offset.term()),
                       .device = tensor.device,
                       .shares = tensor.storage};
-  for (const Size size : tensor.sizes) result.sizes.push_back(value_of(size.term()));
-  for (const Size stride : tensor.strides) result.strides.push_back(value_of(stride.term()));
   for (const auto& [dim, min, max] : tensor.open_dims) {
     result.open_sizes.push_back({dim, value_of(min.term()), value_of(max.term())});
   }
@@ -125,7 +131,8 @@ class MetaOps final : public Implementation {
 
  private:
   KernelTable kernels_;
-  Capabilities capabilities_{.modes = {Mode{}, Mode{"symbolic", true}}};
+  Capabilities capabilities_{.modes = {Mode{}, Mode{"symbolic", true}},
+                             .modes_share_kernels = true};
 };
 
 }  // namespace

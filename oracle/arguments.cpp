@@ -16,14 +16,16 @@ const T& required(const Value& value) {
 
 }  // namespace
 
-Arguments::Arguments(const Call& call, bool wants_values) : call_(call) {
-  for (const auto& [slot, parameter, spec] : call.tensors()) {
+Arguments::Arguments(const Call& call, bool wants_values) : call_(call), slots_(call.tensors()) {
+  tensors_.reserve(slots_.size());
+  for (const auto& [slot, parameter, spec] : slots_) {
     require_standard(spec->dtype);
     if (!spec->can_be_allocated()) decline("an argument is too large to allocate");
-    const auto storage = std::make_shared<Storage>(*spec, slot, wants_values);
-    tensors_[spec] = {
-        {spec->sizes, spec->strides}, spec->dtype, spec->device, spec->offset, storage};
-    slots_[slot] = spec;
+    tensors_.push_back({{spec->sizes, spec->strides},
+                        spec->dtype,
+                        spec->device,
+                        spec->offset,
+                        std::make_shared<Storage>(*spec, slot, wants_values)});
   }
 }
 
@@ -31,7 +33,9 @@ const Value& Arguments::take_value() { return call_.arguments.at(position_++); }
 
 Tensor& Arguments::tensor_of(const Value& value) {
   if (value.is<Scalar>()) decline("a number stands for a tensor");
-  return tensors_.at(&required<TensorSpec>(call_.resolve(value)));
+  const TensorSpec* spec = &required<TensorSpec>(call_.resolve(value));
+  return tensors_.at(std::ranges::find(slots_, spec, &TensorSlot<const TensorSpec>::spec) -
+                     slots_.begin());
 }
 
 Destination Arguments::take_destination() {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -49,8 +48,8 @@ class Arguments {
     }
   }
 
-  /// The tensor of that slot name, as the call has left it.
-  Tensor& tensor(const std::string& slot) { return tensors_.at(slots_.at(slot)); }
+  /// In the order of `Call::tensors`, as the call has left them.
+  const std::vector<Tensor>& tensors() const { return tensors_; }
   /// The out= tensors that the kernel has not written itself.
   std::vector<Tensor*> unwritten_outs();
   /// Whether the kernel has read all but the out= arguments.
@@ -84,14 +83,15 @@ class Arguments {
   template <typename T>
   std::vector<T> read(const Value& value, As<std::vector<T>> /*type*/) {
     std::vector<T> items;
+    items.reserve(list_of(value).size());
     for (const Value& item : list_of(value)) items.push_back(read(item, As<T>{}));
     return items;
   }
   static const Value::List& list_of(const Value& value);
 
   const Call& call_;
-  std::map<const TensorSpec*, Tensor> tensors_;
-  std::map<std::string, const TensorSpec*> slots_;
+  std::vector<TensorSlot<const TensorSpec>> slots_;
+  std::vector<Tensor> tensors_;
   std::size_t position_ = 0;
   bool kernel_writes_out_ = false;
 };

@@ -31,11 +31,14 @@ std::optional<Layout> shared_layout(const std::vector<Tensor>& operands) {
 }  // namespace
 
 Device pointwise_device(const std::vector<Tensor>& operands) {
-  std::vector<OptionalTensor> placed;
+  const Tensor* placed = nullptr;
   for (const Tensor& operand : operands) {
-    if (operand.rank() > 0 || !operand.device.is_cpu()) placed.emplace_back(operand);
+    if (operand.rank() == 0 && operand.device.is_cpu()) continue;
+    require(placed == nullptr || placed->device == operand.device,
+            "the tensors are on different devices");
+    placed = &operand;
   }
-  return common_device(placed);
+  return placed != nullptr ? placed->device : Device{};
 }
 
 Layout pointwise_layout(const std::vector<Tensor>& operands) {
@@ -52,6 +55,7 @@ Pointwise::Pointwise(Destination into, std::vector<Tensor> operands, Typing typi
   result_dtype_ = typing == Typing::Predicate ? DType::Bool : dtype_;
   // The converted copies, not the originals, are what the result's layout follows.
   for (Tensor& operand : operands_) {
+    if (operand.dtype == dtype_) continue;
     operand = casts == Casts::Rounded ? operand.rounded_to(dtype_) : operand.to(dtype_);
   }
   result_ = destination(into, typing);
@@ -108,6 +112,7 @@ template Numbers Pointwise::apply_to_columns(Formula<Real, Complex>) const;
 template Numbers Pointwise::apply_to_columns(Formula<Complex, Complex>) const;
 
 Tensor Pointwise::finish(const std::optional<Numbers>& numbers) const {
+  if (!numbers && !result_.has_values()) return result_;
   // A result is rounded to its own dtype first, even on its way to a wider one.
   const Tensor computed = Tensor::empty(result_.sizes, result_dtype_, result_.device);
   if (numbers) computed.write(*numbers);

@@ -2,8 +2,8 @@
 
 #include <functional>
 #include <initializer_list>
-#include <map>
 #include <tuple>
+#include <unordered_map>
 
 #include "oracle/arguments.h"
 
@@ -34,17 +34,24 @@ class Registry {
   const Kernel* find(const std::string& overload) const;
 
  private:
+  static Outputs as_outputs(Outputs outputs) { return outputs; }
+  static Outputs as_outputs(Output output) {
+    Outputs outputs;
+    outputs.push_back(std::move(output));
+    return outputs;
+  }
+
   template <typename Result, typename... Parameters>
   static Kernel boxed(std::function<Result(Parameters...)> kernel) {
     return [kernel = std::move(kernel)](Arguments& arguments) {
       // Braces evaluate from left to right, which a call's parentheses do not promise.
       std::tuple<std::decay_t<Parameters>...> values{arguments.next<std::decay_t<Parameters>>()...};
-      return Outputs{std::apply(kernel, values)};
+      return as_outputs(std::apply(kernel, values));
     };
   }
   void insert(Names names, const Kernel& kernel);
 
-  std::map<std::string, Kernel> kernels_;
+  std::unordered_map<std::string, Kernel> kernels_;
 };
 
 }  // namespace conform::oracle

@@ -74,6 +74,7 @@ Result describe_output(const Outputs& outputs, std::size_t index, const Request&
 }
 
 bool is_marked_written(const Call& call, const std::string& slot) {
+  if (std::ranges::none_of(call.schema->arguments, &Parameter::written)) return false;
   const std::vector<const Parameter*> parameters = call.parameters_of(slot);
   return std::any_of(parameters.begin(), parameters.end(),
                      [](const Parameter* parameter) { return parameter->written; });
@@ -86,12 +87,12 @@ Outcome describe(const Request& request, Arguments& arguments, const Outputs& ou
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     outcome.results.push_back(describe_output(outputs, i, request));
   }
-  for (const auto& slot : request.call.tensors()) {
-    const Tensor& tensor = arguments.tensor(slot.name);
-    if (tensor.storage->has_changed()) outcome.written.push_back(slot.name);
+  for (const Tensor& tensor : arguments.tensors()) {
+    const std::string& slot = tensor.storage->argument;
+    if (tensor.storage->has_changed()) outcome.written.push_back(slot);
     const bool is_returned = first_sharing(outputs, tensor) < outputs.size();
-    if (!is_returned && is_marked_written(request.call, slot.name)) {
-      outcome.arguments_after.push_back({slot.name, describe_tensor(tensor, request)});
+    if (!is_returned && is_marked_written(request.call, slot)) {
+      outcome.arguments_after.push_back({slot, describe_tensor(tensor, request)});
     }
   }
   return outcome;

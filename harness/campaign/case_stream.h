@@ -26,6 +26,8 @@ class CaseStream {
  private:
   void draw_ahead();
   void run_ahead();
+  Case take_one();
+  Case take_from_ahead();
 
   Generator& generator_;
   Choices& choices_;
@@ -34,7 +36,7 @@ class CaseStream {
   std::int64_t examined_ = 0;
   Clock::time_point start_ = Clock::now();
   std::deque<Drawn> drawn_;
-  std::deque<Outcome> outcomes_;  ///< the reference's, of the first of `drawn_`
+  std::deque<Begun> begun_;  ///< the first of `drawn_`
 };
 
 }  // namespace conform

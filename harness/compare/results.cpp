@@ -47,6 +47,7 @@ bool has_open_size_of_one(const TensorResult& tensor, const Dims& sizes) {
 
 /// A result that holds the storage of an `out` or in-place argument is written through it.
 std::string_view role_of_result(const Call& call, const TensorResult& result) {
+  if (result.shares.empty()) return "a result";
   const auto parameters = call.parameters_of(result.shares);
   if (std::ranges::any_of(parameters, &Parameter::is_out)) return "an out tensor";
   return "a result";
@@ -104,6 +105,9 @@ class TensorComparison {
 
   void compare_strides(const TensorResult& subject, const TensorResult& reference,
                        const Dims& sizes) {
+    if (subject.sizes == reference.sizes && subject.strides == reference.strides &&
+        subject.open_sizes.empty() && reference.open_sizes.empty())
+      return;
     const Dims got = strides_at(subject, sizes);
     const Dims expected = strides_at(reference, sizes);
     for (std::size_t dim = 0; dim < sizes.size(); ++dim) {

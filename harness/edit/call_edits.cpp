@@ -132,10 +132,12 @@ Call on_device(Call call, Device device) {
 
 bool is_all_on_cpu(const Call& call) {
   bool all = true;
-  for_each_value(call, [&](const Parameter& parameter, const Value& value) {
-    if (value.is<TensorSpec>() && !value.as<TensorSpec>().device.is_cpu()) all = false;
-    if (parameter.type.base == BaseType::Device && !value.is<None>() && value != "cpu") all = false;
-  });
+  for_each_tensor(call, [&](const TensorSpec& tensor) { all &= tensor.device.is_cpu(); });
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    if (call.schema->arguments[i].type.base != BaseType::Device) continue;
+    for_each_item(call.arguments[i],
+                  [&](const Value& one) { all &= one.is<None>() || one == "cpu"; });
+  }
   return all;
 }
 
@@ -155,31 +157,32 @@ void for_each_value(const Call& call,
 
 Dims distinct_sizes(const Call& call) {
   Dims sizes;
-  for (const auto& slot : call.tensors()) {
-    for (const std::int64_t size : slot.spec->sizes) {
+  for_each_tensor(call, [&](const TensorSpec& tensor) {
+    for (const std::int64_t size : tensor.sizes) {
       if (std::find(sizes.begin(), sizes.end(), size) == sizes.end()) sizes.push_back(size);
     }
-  }
+  });
   return sizes;
 }
 
 std::int64_t highest_rank(const Call& call) {
   std::int64_t rank = 0;
-  for (const auto& slot : call.tensors()) rank = std::max(rank, slot.spec->rank());
+  for_each_tensor(call, [&](const TensorSpec& tensor) { rank = std::max(rank, tensor.rank()); });
   return rank;
 }
 
 std::int64_t largest_tensor(const Call& call) {
   std::int64_t most = 0;
-  for (const auto& slot : call.tensors()) {
-    most = std::max({most, slot.spec->numel(), slot.spec->storage_size()});
-  }
+  for_each_tensor(call, [&](const TensorSpec& tensor) {
+    most = std::max({most, tensor.numel(), tensor.storage_size()});
+  });
   return most;
 }
 
 bool has_empty_tensor(const Call& call) {
-  return std::ranges::any_of(call.tensors(),
-                             [](const auto& slot) { return slot.spec->numel() == 0; });
+  bool found = false;
+  for_each_tensor(call, [&](const TensorSpec& tensor) { found |= tensor.numel() == 0; });
+  return found;
 }
 
 bool keeps_ties(const Call& before, const Call& after) {

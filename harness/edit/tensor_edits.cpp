@@ -9,8 +9,6 @@ namespace {
 
 constexpr std::int64_t kMostRepeatedValues = 1 << 15;
 
-std::int64_t times(std::int64_t a, std::int64_t b) { return element_count({a, b}); }
-
 Dims strides_like(const TensorSpec& tensor, const Dims& sizes) {
   if (tensor.strides == row_major_strides(tensor.sizes)) return row_major_strides(sizes);
   Dims strides(sizes.size());
@@ -26,11 +24,11 @@ Dims strides_like(const TensorSpec& tensor, const Dims& sizes) {
     const bool is_stepped = stride % old_extent == 0;
     const std::int64_t padding = is_stepped || stride < old_extent ? 0 : 1;
     // The product saturates, and so must the sum.
-    strides[dim] =
-        std::min(times(new_extent, is_stepped ? stride / old_extent : 1), INT64_MAX - padding) +
-        padding;
-    old_extent = times(stride, std::max<std::int64_t>(tensor.sizes[dim], 1));
-    new_extent = times(strides[dim], std::max<std::int64_t>(sizes[dim], 1));
+    strides[dim] = std::min(saturating_product(new_extent, is_stepped ? stride / old_extent : 1),
+                            INT64_MAX - padding) +
+                   padding;
+    old_extent = saturating_product(stride, std::max<std::int64_t>(tensor.sizes[dim], 1));
+    new_extent = saturating_product(strides[dim], std::max<std::int64_t>(sizes[dim], 1));
   }
   return strides;
 }
@@ -93,7 +91,7 @@ TensorSpec with_new_dim(const TensorSpec& tensor, std::size_t dim, std::int64_t 
   TensorSpec result = tensor;
   const std::int64_t stride =
       dim < tensor.sizes.size()
-          ? times(tensor.strides[dim], std::max<std::int64_t>(tensor.sizes[dim], 1))
+          ? saturating_product(tensor.strides[dim], std::max<std::int64_t>(tensor.sizes[dim], 1))
           : 1;
   result.sizes.insert(result.sizes.begin() + dim, 1);
   result.strides.insert(result.strides.begin() + dim, stride);
@@ -129,7 +127,7 @@ Dims strides_in_order(const Dims& sizes, const Dims& innermost_first) {
   std::int64_t extent = 1;
   for (const std::int64_t dim : innermost_first) {
     strides[dim] = extent;
-    extent = times(extent, std::max<std::int64_t>(sizes[dim], 1));
+    extent = saturating_product(extent, std::max<std::int64_t>(sizes[dim], 1));
   }
   return strides;
 }

@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <iterator>
 #include <memory>
+#include <vector>
 
 namespace conform {
 
@@ -21,10 +22,14 @@ class Choices {
     return low + static_cast<std::int64_t>(below(static_cast<std::uint64_t>(high - low) + 1));
   }
   bool chance(int percent) { return between(0, 99) >= 100 - percent; }
-  /// In [0, 1).
-  double fraction() { return static_cast<double>(below(std::uint64_t{1} << 53)) * 0x1p-53; }
+  /// In [0, 1), and a multiple of 2^-bits.
+  double fraction(int bits = 53) {
+    const std::uint64_t count = std::uint64_t{1} << bits;
+    return static_cast<double>(below(count)) / static_cast<double>(count);
+  }
   /// The index of one of the weights, each as likely as it is large.
   std::size_t weighted(std::initializer_list<int> weights);
+  std::size_t weighted(const std::vector<double>& weights);
 
   template <typename Range>
   auto pick(const Range& options) {

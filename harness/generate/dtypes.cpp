@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+
 #include "harness/generate/draw.h"
 
 namespace conform {
@@ -41,11 +44,10 @@ DType Draw::dtype(DTypes set) {
     return pick(tensor_dtypes().subspan(standard_dtypes().size()));
   }
   if (chance(3)) return pick(standard_dtypes());
-  std::vector<DType> members;
-  for (const DType favourite : kFavourites) {
-    if (belongs(favourite, set)) members.push_back(favourite);
-  }
-  return pick(members);
+  std::array<DType, std::size(kFavourites)> members{};
+  const auto is_member = [&](DType favourite) { return belongs(favourite, set); };
+  return pick(std::span(members.begin(),
+                        std::ranges::copy_if(kFavourites, members.begin(), is_member).out));
 }
 
 DType Draw::dtype_beside(DType first, DTypes set) { return chance(35) ? dtype(set) : first; }

@@ -49,11 +49,14 @@ Call draw_from_family(Draw& draw, const Family& family, const SchemaPtr& schema)
   Call call = Call::with_defaults(schema);
   family(draw, call);
   const Hints no_hints;
-  Guesser guesser(draw, no_hints, call);
+  std::optional<Guesser> guesser;
   for (std::size_t i = 0; i < call.arguments.size(); ++i) {
     const Parameter& parameter = schema->arguments[i];
     Value& value = call.arguments[i];
-    if (value.is<None>() && !parameter.type.optional) value = guesser.argument(parameter);
+    if (value.is<None>() && !parameter.type.optional) {
+      if (!guesser) guesser.emplace(draw, no_hints, call);
+      value = guesser->argument(parameter);
+    }
     if (!value.is<TensorSpec>() && !call.is_default(i)) value = coerce(value, parameter.type);
   }
   return call;
@@ -255,7 +258,8 @@ Call Generator::with_finishing_touches(Draw& draw, Call call) {
   if (options_.values && draw.chance(10)) call = with_scalar_as_element(draw, std::move(call));
   if (options_.huge_sizes && draw.chance(20)) call = with_huge_size(draw, call);
   const int percent_moved = schema_->find("device") ? 30 : 8;
-  return options_.devices && draw.chance(percent_moved) ? with_devices(draw, call) : call;
+  if (options_.devices && draw.chance(percent_moved)) return with_devices(draw, call);
+  return call;
 }
 
 void Generator::observe(const Drawn& drawn, const Outcome& reference, bool subject_refused) {
@@ -302,6 +306,9 @@ void Generator::keep_valid(const Call& call) {
   } else if (largest_tensor(call) > largest_kept_) {
     return;
   }
+  // A family makes its own variety, so a sample of its calls is enough to break and change.
+  constexpr std::int64_t kKeptOneIn = 8;
+  if (family_ != nullptr && valid_.size() == kMostKept && ++passed_over_ % kKeptOneIn != 0) return;
   const std::uint64_t shape = outline(call, family_ == nullptr);
   if (valid_.size() == kMostKept) {
     valid_[shape % kMostKept] = call;

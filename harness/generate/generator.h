@@ -81,6 +81,7 @@ class Generator {
   std::set<std::uint64_t> seen_;
   bool has_full_call_ = false;
   std::int64_t largest_kept_;
+  std::int64_t passed_over_ = 0;
   std::int64_t guesses_ = 0;
   std::int64_t valid_guesses_ = 0;
 

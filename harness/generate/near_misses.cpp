@@ -54,6 +54,8 @@ auto badness(const Call& call) {
 }  // namespace
 
 void NearMisses::add_hints(const std::string& error, const Schema& schema) {
+  if (errors_.contains(error)) return;
+  if (errors_.size() < kMostMisses) errors_.insert(error);
   if (checks_.size() < kMostMisses && checks_.insert(check_behind(error, schema)).second)
     hints_.learn_from(error);
 }
@@ -83,14 +85,12 @@ void NearMisses::add(const Call& call, const std::string& error,
 NearMisses::Pick NearMisses::pick(Choices& choices) {
   // Any slip leads back to an early check, but few calls get as far as a late one.
   const int last_line = std::ranges::max_element(misses_, {}, &Miss::line)->line;
-  std::vector<double> sums;
+  std::vector<double> weights;
   for (const Miss& miss : misses_) {
     const double wear = 3 + miss.arrivals + miss.tries / 8;
-    sums.push_back((sums.empty() ? 0 : sums.back()) +
-                   (miss.line == last_line ? 8 : 1) / (wear * wear));
+    weights.push_back((miss.line == last_line ? 8 : 1) / (wear * wear));
   }
-  const std::size_t index =
-      std::ranges::lower_bound(sums, choices.fraction() * sums.back()) - sums.begin();
+  const std::size_t index = choices.weighted(weights);
   Miss& miss = misses_[index];
   miss.tries += 1;
   return {index, choices.chance(35) ? miss.latest : miss.plainest};

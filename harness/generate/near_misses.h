@@ -45,6 +45,7 @@ class NearMisses {
   };
 
   std::vector<Miss> misses_;
+  std::set<std::string> errors_;  ///< some that have been read
   std::set<std::string> checks_;
   Hints hints_;
 };

@@ -93,8 +93,9 @@ TensorSpec Draw::tensor(DType dtype, const Dims& sizes) {
 
 TensorSpec Draw::tensor_between(DType dtype, const Dims& sizes, double low, double high) {
   TensorSpec result = laid_out(TensorSpec::contiguous(dtype, sizes));
+  const int bits = options_.values ? 53 : 8;  // where no value is compared, coarse ones will do
   result.data = draw_values(result.numel(), [&] {
-    if (is_inexact(dtype)) return nearest_element(dtype, low + (high - low) * fraction());
+    if (is_inexact(dtype)) return nearest_element(dtype, low + (high - low) * fraction(bits));
     return nearest_element(dtype, between(std::llround(low), std::llround(high)));
   });
   return result;

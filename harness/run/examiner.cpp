@@ -66,7 +66,9 @@ std::uint64_t hash_without_data(Call call) {
 }  // namespace
 
 Examiner::Examiner(Implementation& subject, Implementation& reference)
-    : subject_(subject), reference_(reference) {
+    : subject_(subject),
+      reference_(reference),
+      thrift_(subject.capabilities(), reference.capabilities()) {
   const auto lacks_bounds = [](const Capabilities& side) {
     return side.holds_data && !side.gives_bounds;
   };
@@ -142,68 +144,80 @@ bool Examiner::runs_ahead() const {
   return (subject().runs_ahead || reference().runs_ahead) && has_storage() && !compiles();
 }
 
-void Examiner::announce(Implementation& side, std::span<const Call* const> calls) {
-  if (!side.capabilities().runs_ahead || calls.size() < 2) return;
+std::vector<Outcome> Examiner::run_many(Implementation& side, std::span<const Call* const> calls) {
+  const Mode& mode = side.capabilities().modes[0];
   std::deque<Call> moved;
   std::vector<Request> requests;
   for (const Call* call : calls) {
-    if (too_large_for(side, *call)) continue;
+    if (too_large_for(side, *call)) break;
     auto other = moved_for(side, *call);
-    requests.push_back({other ? moved.emplace_back(*std::move(other)) : *call,
-                        side.capabilities().modes[0],
-                        wants_values(*call),
-                        {},
-                        patience_});
+    const Call& given = other ? moved.emplace_back(*std::move(other)) : *call;
+    requests.push_back({given, mode, wants_values(*call), {}, patience_});
   }
-  side.expect(requests);
+  if (requests.size() < 2 || compiles()) return {run(side, *calls[0], mode)};
+  std::vector<Outcome> outcomes = side.run_many(requests);
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    if (&requests[i].call != calls[i] && aspects(*calls[i]) == Aspects::OnlyDevices)
+      outcomes[i] = with_devices_by_rule(*calls[i], std::move(outcomes[i]));
+  }
+  return outcomes;
 }
 
-std::vector<Outcome> Examiner::run_ahead(std::span<const Call* const> calls) {
-  announce(reference_, calls);
-  std::vector<Outcome> outcomes;
-  std::vector<const Call*> valid;
-  for (const Call* call : calls) {
-    const Outcome& outcome = outcomes.emplace_back(ask_reference(*call));
-    if (outcome.returned()) valid.push_back(call);
-    // What follows a hang is given less time.
-    if (outcome.status == Status::Crashed) break;
+std::vector<Begun> Examiner::begin(std::span<const Call* const> calls, bool thriftily) {
+  std::vector<Begun> begun;
+  std::vector<std::size_t> places;
+  std::vector<const Call*> for_subject;
+  for (Outcome& reference : run_many(reference_, calls)) {
+    const Call& call = *calls[begun.size()];
+    const Effort effort = thriftily ? thrift_.effort_for(call, reference) : Effort::EveryMode;
+    if (effort != Effort::Nothing && (reference.returned() || reference.refused())) {
+      places.push_back(begun.size());
+      for_subject.push_back(&call);
+    }
+    begun.push_back({std::move(reference), effort});
   }
-  announce(subject_, valid);
-  return outcomes;
+  if (!subject().runs_ahead || for_subject.empty()) return begun;
+  std::vector<Outcome> outcomes = run_many(subject_, for_subject);
+  for (std::size_t i = 0; i < outcomes.size(); ++i)
+    begun[places[i]].subject = std::move(outcomes[i]);
+  return begun;
 }
 
 Outcome Examiner::ask_reference(const Call& call) {
   return run(reference_, call, reference().modes[0]);
 }
 
-Verdict Examiner::examine(const Call& call) { return examine(call, ask_reference(call)); }
+Verdict Examiner::examine(const Call& call) { return examine(call, /*thriftily=*/false); }
 
-Verdict Examiner::examine_thriftily(const Call& call, Outcome outcome) {
-  constexpr int kAlwaysTried = 8;
-  constexpr int kThenOneIn = 4;
-  if (subject().holds_data || subject().usual_cases >= reference().usual_cases)
-    return examine(call, std::move(outcome));
-  const int seen =
-      outcome.refused() ? ++refusals_[error_symptom(outcome.message, *call.schema)] : 0;
-  if (seen <= kAlwaysTried || seen % kThenOneIn == 0) return examine(call, std::move(outcome));
-  Trail trail = std::move(outcome.trail);
-  return {.reference = std::move(outcome),
-          .declined = "the subject was spared a common refusal",
-          .trail = std::move(trail)};
+Verdict Examiner::examine_thriftily(const Call& call) { return examine(call, /*thriftily=*/true); }
+
+Verdict Examiner::examine(const Call& call, bool thriftily) {
+  if (!has_storage()) {
+    if (const Call plain = with_plain_layouts(call); plain != call)
+      return examine(plain, thriftily);
+  }
+  Begun begun{ask_reference(call)};
+  if (thriftily) begun.effort = thrift_.effort_for(call, begun.reference);
+  return finish(call, std::move(begun));
 }
 
-Verdict Examiner::examine(const Call& call, Outcome reference) {
-  if (!has_storage()) {
-    if (const Call plain = with_plain_layouts(call); plain != call) return examine(plain);
-  }
-  Verdict verdict{std::move(reference)};
+Verdict Examiner::finish(const Call& call, Begun begun) {
+  Verdict verdict{std::move(begun.reference)};
   verdict.trail = std::move(verdict.reference.trail);
   const Status status = verdict.reference.status;
   if (status == Status::Declined) verdict.declined = verdict.reference.message;
-  if (status == Status::Declined || status == Status::Missing) return verdict;
+  if (begun.effort == Effort::Nothing) verdict.declined = "the subject was spared a common refusal";
+  if (verdict.declined || status == Status::Missing) return verdict;
   // Compiled code checks few of its inputs, so to accept an invalid call is no fault of its.
   if (subject().compiles && verdict.reference.refused()) return verdict;
-  for (const Mode& mode : subject().modes) examine_in_mode(call, mode, true, verdict);
+  std::span<const Mode> modes = subject().modes;
+  if (begun.effort == Effort::FirstMode) modes = modes.first(1);
+  if (begun.subject) {
+    verdict.subject = *std::move(begun.subject);
+    judge(call, modes[0], {}, verdict);
+    modes = modes.subspan(1);
+  }
+  for (const Mode& mode : modes) examine_in_mode(call, mode, true, verdict);
   return verdict;
 }
 
@@ -221,11 +235,17 @@ std::optional<Evidence> Examiner::reproduce(const Call& call, const Evidence& ea
 
 void Examiner::examine_in_mode(const Call& call, const Mode& mode, bool at_other_sizes,
                                Verdict& verdict) {
-  const Outcome& reference = verdict.reference;
   const bool resizes =
-      mode.symbolic && at_other_sizes && reference.returned() && is_all_on_cpu(call);
+      mode.symbolic && at_other_sizes && verdict.reference.returned() && is_all_on_cpu(call);
   const std::vector<Call> resized = resizes ? resized_variants(call) : std::vector<Call>{};
-  const Outcome& subject = verdict.subject = run(subject_, call, mode, resized);
+  verdict.subject = run(subject_, call, mode, resized);
+  judge(call, mode, resized, verdict);
+}
+
+void Examiner::judge(const Call& call, const Mode& mode, std::span<const Call> resized,
+                     Verdict& verdict) {
+  const Outcome& reference = verdict.reference;
+  const Outcome& subject = verdict.subject;
   verdict.trail.add(std::exchange(verdict.subject.trail, {}));
   verdict.compared |= subject.returned() && reference.returned();
   verdict.subject_refused |= subject.refused();
@@ -258,9 +278,16 @@ bool Examiner::is_refused_for_its_data(const Call& call, const Mismatch& mismatc
   if (mismatch.kind != Kind::AcceptsInvalid || subject().holds_data || !reference().holds_data) {
     return false;
   }
-  return std::ranges::any_of(data_variants(call), [&](const Call& variant) {
-    return !could_show(mismatch, variant, ask_reference(variant));
-  });
+  const std::vector<Call> variants = data_variants(call);
+  std::vector<const Call*> left;
+  for (const Call& variant : variants) left.push_back(&variant);
+  while (!left.empty()) {
+    const std::vector<Outcome> outcomes = run_many(reference_, left);
+    const auto differs = [&](const Outcome& one) { return !could_show(mismatch, call, one); };
+    if (std::ranges::any_of(outcomes, differs)) return true;
+    left.erase(left.begin(), left.begin() + std::ssize(outcomes));
+  }
+  return false;
 }
 
 std::optional<Evidence> Examiner::check_expressions(const Evidence& base, const Call& resized,

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -8,6 +7,7 @@
 
 #include "core/finding.h"
 #include "harness/compare/compare.h"
+#include "harness/run/thrift.h"
 
 namespace conform {
 
@@ -22,6 +22,13 @@ struct Verdict {
   Trail trail;                          ///< of the reference, and of the subject in every mode
 };
 
+/// A case whose first calls have been made.
+struct Begun {
+  Outcome reference;
+  Effort effort = Effort::EveryMode;
+  std::optional<Outcome> subject;  ///< in its first mode
+};
+
 /// Runs cases on a subject and a reference, and compares.
 class Examiner {
  public:
@@ -32,16 +39,13 @@ class Examiner {
   const Capabilities& reference() const { return reference_.capabilities(); }
 
   Verdict examine(const Call& call);
-  /// With what `ask_reference` or `run_ahead` gave for the call.
-  Verdict examine(const Call& call, Outcome reference);
-  /// The same, except that a slow meta kernel is spared most calls that the reference refuses for a
-  /// reason that it has often been tried on.
-  Verdict examine_thriftily(const Call& call, Outcome reference);
-  /// Whether it pays to give `run_ahead` more than one call.
+  /// The same, with as much effort as Thrift grants.
+  Verdict examine_thriftily(const Call& call);
+  /// Whether it pays to `begin` cases together.
   bool runs_ahead() const;
-  /// The reference's outcomes of the first of these calls, at least one, for `examine` to go on
-  /// from.
-  std::vector<Outcome> run_ahead(std::span<const Call* const> calls);
+  /// Makes the first calls of some of these cases, from the first on, for `finish` to go on from.
+  std::vector<Begun> begin(std::span<const Call* const> calls, bool thriftily);
+  Verdict finish(const Call& call, Begun begun);
   /// The same kind and symptom as `earlier`, if this call shows them. It runs no more than it must.
   std::optional<Evidence> reproduce(const Call& call, const Evidence& earlier);
   Outcome ask_reference(const Call& call);
@@ -62,13 +66,17 @@ class Examiner {
   /// The call as that side gets it, if not as it is.
   std::optional<Call> moved_for(const Implementation& side, const Call& call) const;
   bool wants_values(const Call& call) const;
-  void announce(Implementation& side, std::span<const Call* const> calls);
   Aspects aspects(const Call& call) const;
   bool has_storage() const { return subject().has_storage && reference().has_storage; }
   std::optional<Outcome> third_opinion(const Call& call);
   Outcome run(Implementation& side, const Call& call, const Mode& mode,
               std::span<const Call> resized = {});
+  /// In its first mode. As `Implementation::run_many`, it may stop early.
+  std::vector<Outcome> run_many(Implementation& side, std::span<const Call* const> calls);
+  Verdict examine(const Call& call, bool thriftily);
   void examine_in_mode(const Call& call, const Mode& mode, bool at_other_sizes, Verdict& verdict);
+  /// Compares the verdict's two outcomes.
+  void judge(const Call& call, const Mode& mode, std::span<const Call> resized, Verdict& verdict);
   bool is_refused_for_its_data(const Call& call, const Mismatch& mismatch);
   std::optional<Evidence> check_expressions(const Evidence& base, const Call& resized,
                                             const Outcome& claim);
@@ -76,7 +84,7 @@ class Examiner {
 
   Implementation& subject_;
   Implementation& reference_;
-  std::map<std::string, int> refusals_;     ///< by symptom
+  Thrift thrift_;
   std::unique_ptr<Implementation> oracle_;  ///< if both sides give values, and neither bounds
   std::set<std::uint64_t> compiled_;
   double patience_ = 1;

@@ -16,6 +16,7 @@ namespace conform {
 Channel& Channel::operator=(Channel&& other) noexcept {
   std::swap(descriptor_, other.descriptor_);
   std::swap(buffered_, other.buffered_);
+  std::swap(taken_, other.taken_);
   return *this;
 }
 
@@ -63,8 +64,9 @@ Channel::Read Channel::receive(std::string& line, std::chrono::duration<double> 
   // An interrupted run still confirms the findings that it has.
   constexpr std::chrono::seconds kGraceWhenInterrupted{1};
   const auto start = std::chrono::steady_clock::now();
-  std::size_t end = buffered_.find('\n');
+  std::size_t end = buffered_.find('\n', taken_);
   while (end == std::string::npos) {
+    buffered_.erase(0, std::exchange(taken_, 0));
     pollfd waiting{descriptor_, POLLIN, 0};
     if (poll(&waiting, 1, kWakeMilliseconds) <= 0) {
       const auto waited = std::chrono::steady_clock::now() - start;
@@ -78,8 +80,8 @@ Channel::Read Channel::receive(std::string& line, std::chrono::duration<double> 
     buffered_.append(block, count);
     end = buffered_.find('\n', buffered_.size() - count);
   }
-  line.assign(buffered_, 0, end);
-  buffered_.erase(0, end + 1);
+  line.assign(buffered_, taken_, end - taken_);
+  taken_ = end + 1;
   return Read::Line;
 }
 

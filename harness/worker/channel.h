@@ -31,6 +31,7 @@ class Channel {
  private:
   int descriptor_ = -1;
   std::string buffered_;
+  std::size_t taken_ = 0;  ///< of `buffered_`, by earlier lines
 };
 
 }  // namespace conform

@@ -10,6 +10,8 @@
 namespace conform {
 namespace {
 
+constexpr std::size_t kUsualBytes = 512;
+
 /// As int64, double or two doubles.
 std::string cells_in_hex(const TensorSpec::Values& cells, DType dtype) {
   std::vector<std::int64_t> words;
@@ -57,7 +59,9 @@ class Encoder {
  private:
   template <typename Format, typename... Values>
   void add(const Format& format, const Values&... values) {
-    fmt::format_to(std::back_inserter(text_), format, values...);
+    fmt::memory_buffer piece;
+    fmt::format_to(fmt::appender(piece), format, values...);
+    text_.append(piece.data(), piece.size());
   }
 
   void add_dims(std::string_view key, const Dims& dims) {
@@ -72,7 +76,7 @@ class Encoder {
     text_ += '[';
     std::size_t position = 0;
     for (const Value& one : value.as<Value::List>()) {
-      add_item(index, fmt::format(FMT_COMPILE("{}[{}]"), name, position++), one);
+      add_item(index, item_name(name, position++), one);
     }
     end(']');
   }
@@ -80,7 +84,11 @@ class Encoder {
   void add_item(std::size_t index, const std::string& name, const Value& value) {
     const BaseType type = shape_.schema->arguments[index].type.base;
     if (value.is<TensorSpec>()) return add_tensor(name, value.as<TensorSpec>());
-    if (value.is<std::string>() && type != BaseType::String) {
+    if (value.is<None>()) {
+      text_ += "null,";
+    } else if (value.is<Scalar>() && value.as<Scalar>().category() == Category::Bool) {
+      text_ += value.as<Scalar>().to_bool() ? "true," : "false,";
+    } else if (value.is<std::string>() && type != BaseType::String) {
       add(FMT_COMPILE("{{\"{}\":{}}},"), type == BaseType::Device ? "device" : "constant",
           dump_json(value.as<std::string>()));
     } else if (!value.is<Scalar>() || value.as<Scalar>().category() != Category::Integer) {
@@ -97,8 +105,8 @@ class Encoder {
         name(spec.dtype), spec.offset, spec.storage_size(), name(spec.device));
     add_dims("sizes", spec.sizes);
     add_dims("strides", spec.strides);
-    add(FMT_COMPILE(R"("written":{},)"),
-        std::ranges::any_of(shape_.parameters_of(slot), &Parameter::written));
+    if (std::ranges::any_of(shape_.parameters_of(slot), &Parameter::written))
+      text_ += R"("written":true,)";
     if (with_data_) add_data(spec);
     end('}');
   }
@@ -124,6 +132,7 @@ class Encoder {
 
 std::string encode_request(std::string_view side, bool holds_data, const Request& request) {
   std::string text;
+  text.reserve(kUsualBytes);
   Encoder encoder(request.call, holds_data, request.mode.symbolic, text);
   encoder.add_call(request.call);
   if (request.mode.symbolic) {
@@ -135,8 +144,9 @@ std::string encode_request(std::string_view side, bool holds_data, const Request
     }
     encoder.end(']');
   }
-  return text + fmt::format(FMT_COMPILE(R"("side":"{}","op":"{}","values":{}}})"), side,
-                            request.call.op(), request.wants_values);
+  text.append(R"("side":")").append(side).append(R"(","op":")").append(request.call.op());
+  text.append(request.wants_values ? R"(","values":true})" : R"(","values":false})");
+  return text;
 }
 
 }  // namespace conform

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <deque>
 #include <unordered_map>
 
 #include "core/text.h"
@@ -17,7 +16,10 @@ constexpr int kPatienceWithCompilers = 6;
 /// To fill gigabytes takes seconds, and an operator that has done so once will do it again.
 constexpr int kMemoryDivisorOnceSpent = 8;
 /// Well within a socket's buffer, so that sending never waits for a child that waits to reply.
-constexpr std::size_t kMostBytesAhead = 1 << 16;
+constexpr std::size_t kMostBytesOneByOne = 1 << 16;
+constexpr std::size_t kMostBytesAtOnce = 1 << 20;
+/// Calls sent at once are meant to take a fraction of a second. If not, they get their time singly.
+constexpr double kPatienceAtOnce = 0.2;
 
 struct Description {
   std::string name;
@@ -83,53 +85,83 @@ class TorchSide final : public Implementation {
   }
   void restart() override {
     remembered_.clear();
-    ahead_.clear();
     child_.reset();
   }
 
-  Outcome run(const Request& request) override {
-    const std::string line = encode_request(name(), capabilities().holds_data, request);
-    if (const auto found = remembered_.find(line); found != remembered_.end()) return found->second;
-    std::optional<Outcome> outcome = take_from_ahead(line);
-    for (int tries = 0; !outcome && tries < 2; ++tries) {
-      send(line, request.call.op());
-      outcome = receive(request.patience);
-    }
-    if (!outcome) return Outcome::failure(Status::Crashed, "took the whole worker down with it");
-    if (outcome->message.starts_with("out of memory")) greedy_op_ = request.call.op();
-    if (remembered_.size() >= kMostRemembered) remembered_.clear();
-    if (outcome->status != Status::Crashed && child_ && !capabilities().holds_data)
-      remembered_.emplace(line, *outcome);
-    return *std::move(outcome);
-  }
+  Outcome run(const Request& request) override { return std::move(run_many({&request, 1})[0]); }
 
-  /// A process that runs call after call keeps its code in the processor's caches.
-  void expect(std::span<const Request> requests) override {
-    ahead_.clear();
-    std::vector<std::string> lines;
+  std::vector<Outcome> run_many(std::span<const Request> requests) override {
+    const std::string& op = requests[0].call.op();
+    const bool at_once = requests.size() > 1 && op != fragile_op_;
+    std::vector<std::optional<Outcome>> recalled;
+    std::vector<std::string> texts;
     std::size_t bytes = 0;
     for (const Request& request : requests) {
-      std::string line = encode_request(name(), capabilities().holds_data, request);
-      if (remembered_.contains(line) || std::ranges::count(lines, line) > 0) continue;
-      bytes += line.size();
-      if (bytes > kMostBytesAhead) break;
-      lines.push_back(std::move(line));
+      std::string text = encode_request(description_.name, capabilities().holds_data, request);
+      bytes += text.size();
+      if (!recalled.empty() && bytes > (at_once ? kMostBytesAtOnce : kMostBytesOneByOne)) break;
+      if (!recalled.emplace_back(recall(text))) texts.push_back(std::move(text));
     }
-    if (lines.empty()) return;
-    send(join(lines, "\n"), requests[0].call.op());
-    for (auto line = lines.begin(); line != lines.end() && child_; ++line) {
-      if (auto outcome = receive(requests[0].patience))
-        ahead_.emplace_back(std::move(*line), *std::move(outcome));
+    std::vector<Outcome> answers = at_once ? ask_at_once(texts, op, requests[0].patience)
+                                           : ask_one_by_one(texts, op, requests[0].patience);
+    if (at_once && answers.size() < texts.size()) {
+      fragile_op_ = op;
+      return run_many(requests);
     }
+    std::vector<Outcome> outcomes;
+    outcomes.reserve(recalled.size());
+    std::size_t next = 0;
+    for (std::optional<Outcome>& earlier : recalled) {
+      if (!earlier && next == answers.size()) break;
+      if (!earlier) remember(std::move(texts[next]), answers[next], op);
+      outcomes.push_back(std::move(earlier ? *earlier : answers[next++]));
+    }
+    return outcomes;
   }
 
  private:
-  std::optional<Outcome> take_from_ahead(const std::string& line) {
-    const auto found = std::ranges::find(ahead_, line, &Answered::first);
-    if (found == ahead_.end()) return std::nullopt;
-    Outcome outcome = std::move(found->second);
-    ahead_.erase(found);
-    return outcome;
+  std::optional<Outcome> recall(const std::string& text) const {
+    const auto found = remembered_.empty() ? remembered_.end() : remembered_.find(text);
+    return found == remembered_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  void remember(std::string text, const Outcome& outcome, const std::string& op) {
+    if (outcome.message.starts_with(kOutOfMemory)) greedy_op_ = op;
+    if (remembered_.size() >= kMostRemembered) remembered_.clear();
+    if (outcome.status != Status::Crashed && child_ && !capabilities().holds_data)
+      remembered_.emplace(std::move(text), outcome);
+  }
+
+  /// The child answers all in one go, so if it is lost, no call can be blamed, and some have no
+  /// answer.
+  std::vector<Outcome> ask_at_once(const std::vector<std::string>& texts, const std::string& op,
+                                   double patience) {
+    std::vector<Outcome> answers;
+    if (texts.empty()) return answers;
+    answers.reserve(texts.size());
+    send("[" + join(texts, ",") + "]", op);
+    while (answers.size() < texts.size()) {
+      std::optional<Outcome> outcome = receive(std::min(patience, kPatienceAtOnce));
+      if (!child_) break;
+      answers.push_back(*std::move(outcome));
+    }
+    return answers;
+  }
+
+  /// The last answer is that of the call on which the child was lost, if it was.
+  std::vector<Outcome> ask_one_by_one(const std::vector<std::string>& texts, const std::string& op,
+                                      double patience) {
+    std::vector<Outcome> answers;
+    if (texts.empty()) return answers;
+    for (int tries = 0; answers.empty() && tries < 2; ++tries) {
+      send("[" + join(texts, "]\n[") + "]", op);
+      while (child_ && answers.size() < texts.size()) {
+        if (auto outcome = receive(patience)) answers.push_back(*std::move(outcome));
+      }
+    }
+    if (answers.empty())
+      answers.push_back(Outcome::failure(Status::Crashed, "took the whole worker down with it"));
+    return answers;
   }
 
   void send(const std::string& lines, const std::string& op) {
@@ -152,21 +184,16 @@ class TorchSide final : public Implementation {
     if (const auto cause = outcome ? std::nullopt : child_->cause_of_death()) {
       outcome = Outcome::failure(Status::Crashed, *cause);
     }
-    if (is_lost) {
-      remembered_.clear();
-      child_.reset();
-    }
+    if (is_lost) restart();
     return outcome;
   }
-
-  using Answered = std::pair<std::string, Outcome>;
 
   const Description& description_;
   Supervisor& supervisor_;
   std::optional<Supervisor::Child> child_;
   /// A request to a meta kernel has no data, so shrinking sends the same ones again and again.
   std::unordered_map<std::string, Outcome> remembered_;
-  std::deque<Answered> ahead_;
+  std::string fragile_op_;   ///< the last on which a child was lost
   std::int64_t memory_ = 0;  ///< that the child may take
   std::string greedy_op_;    ///< the last that ran out of it
 };

@@ -64,10 +64,11 @@ void require_expandable(Context& context, const Sizes& sizes, const Sizes& targe
 }
 
 Sizes broadcast_strides(Context& context, const TensorMeta& tensor, const Sizes& sizes) {
-  Sizes strides(sizes.size() - tensor.sizes.size(), 0);
+  Sizes strides(sizes.size(), 0);
+  const std::size_t added = sizes.size() - tensor.sizes.size();
   for (std::int64_t dim = 0; dim < tensor.rank(); ++dim) {
-    const bool repeats = context.guard(tensor.sizes[dim] == 1 && sizes[strides.size()] != 1);
-    strides.push_back(repeats ? 0 : tensor.strides[dim]);
+    const bool repeats = context.guard(tensor.sizes[dim] == 1 && sizes[added + dim] != 1);
+    if (!repeats) strides.at(added + dim) = tensor.strides[dim];
   }
   return strides;
 }
@@ -91,6 +92,7 @@ TensorMeta elementwise(Context& context, const Operands& operands, DType dtype) 
 
 TensorMeta pointwise(Context& context, const Operands& operands, DType dtype) {
   std::vector<TensorMeta> inputs;
+  inputs.reserve(std::ranges::size(operands));
   for (const TensorMeta* tensor : operands) inputs.push_back(converted(context, *tensor, dtype));
   return elementwise(context, inputs, dtype);
 }

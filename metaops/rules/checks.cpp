@@ -7,8 +7,8 @@
 namespace conform::metaops {
 namespace {
 
-std::string name_of(const TensorMeta& tensor) {
-  return tensor.storage.empty() ? "a tensor" : tensor.storage;
+std::string_view name_of(const TensorMeta& tensor) {
+  return tensor.storage.empty() ? std::string_view("a tensor") : tensor.storage;
 }
 
 }  // namespace
@@ -36,12 +36,12 @@ void require_rank(Context& context, const TensorMeta& tensor, std::int64_t rank)
 
 void require_rank(Context& context, const TensorMeta& tensor, std::int64_t least,
                   std::int64_t most) {
-  context.require(tensor.rank() >= least && tensor.rank() <= most,
-                  name_of(tensor) + " has the wrong number of dimensions");
+  context.require(tensor.rank() >= least && tensor.rank() <= most, name_of(tensor),
+                  " has the wrong number of dimensions");
 }
 
 void require_sizes(Context& context, const TensorMeta& tensor, const Sizes& sizes) {
-  context.require(equal(tensor.sizes, sizes), name_of(tensor) + " has the wrong sizes");
+  context.require(equal(tensor.sizes, sizes), name_of(tensor), " has the wrong sizes");
 }
 
 void require_same_device(Context& context, const Operands& operands) {

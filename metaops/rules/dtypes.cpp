@@ -46,18 +46,20 @@ bool fits(const Scalar& number, DType dtype) {
 }  // namespace
 
 Operands::Operands(std::initializer_list<Entry> entries) {
+  tensors_.reserve(entries.size());
   for (const Entry& entry : entries) {
     if (entry.tensor != nullptr) tensors_.push_back(entry.tensor);
   }
 }
 
 Operands::Operands(const std::vector<TensorMeta>& tensors) {
+  tensors_.reserve(tensors.size());
   for (const TensorMeta& tensor : tensors) tensors_.push_back(&tensor);
 }
 
 void require_kernel(DType dtype, DTypeSet implemented) {
   if (implemented.has(dtype)) return;
-  throw Refusal(Status::Unimplemented, "there is no kernel for " + std::string(name(dtype)));
+  throw Refusal(Status::Unimplemented, "there is no kernel for ", name(dtype));
 }
 
 void require_kernel_unless(Context& context, Condition is_skipped, DType dtype,

@@ -2,29 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <optional>
 
-#include "metaops/refusal.h"
 #include "metaops/symbolic/trace.h"
 
 namespace conform::metaops {
 namespace {
-
-[[noreturn]] void reject_overflow() { reject("a size overflows int64"); }
-
-std::int64_t floor_divide(std::int64_t left, std::int64_t right) {
-  if (right == 0) reject("a size is divided by zero");
-  if (right == -1) return compute(Op::Subtract, 0, left);
-  const bool rounded_up = left % right != 0 && (left < 0) != (right < 0);
-  return left / right - (rounded_up ? 1 : 0);
-}
-
-std::int64_t scale(std::int64_t size, double factor) {
-  const double scaled = static_cast<double>(size) * factor;
-  if (!(std::abs(scaled) < 0x1p63)) reject_overflow();
-  return static_cast<std::int64_t>(scaled);
-}
 
 std::int64_t least(Term term) { return term.is_number() ? term.value : term.node->least; }
 
@@ -124,47 +107,8 @@ void append(std::string& text, Term term, int outer_binding) {
 
 }  // namespace
 
-std::int64_t compute(Op op, std::int64_t left, std::int64_t right) {
-  std::int64_t result = left;
-  switch (op) {
-    case Op::Symbol:
-      return left;
-    case Op::Add:
-      if (__builtin_add_overflow(left, right, &result)) reject_overflow();
-      break;
-    case Op::Subtract:
-      if (__builtin_sub_overflow(left, right, &result)) reject_overflow();
-      break;
-    case Op::Multiply:
-      if (__builtin_mul_overflow(left, right, &result)) reject_overflow();
-      break;
-    case Op::FloorDivide:
-      return floor_divide(left, right);
-    case Op::Scale:
-      return scale(left, std::bit_cast<double>(right));
-    case Op::Min:
-    case Op::And:
-      return std::min(left, right);
-    case Op::Max:
-    case Op::Or:
-      return std::max(left, right);
-    case Op::Equal:
-      return left == right;
-    case Op::NotEqual:
-      return left != right;
-    case Op::Less:
-      return left < right;
-    case Op::LessEqual:
-      return left <= right;
-    case Op::Not:
-      return left == 0;
-  }
-  return result;
-}
-
-Term combine(Op op, Term left, Term right) {
+Term combine_symbols(Op op, Term left, Term right) {
   const std::int64_t value = compute(op, left.value, right.value);
-  if (left.is_number() && right.is_number()) return {value};
   if (const auto simpler = simplify(op, left, right)) return *simpler;
   Trace& trace = *(left.is_number() ? right : left).node->trace;
   return {value, trace.add({op, left, right, least_of(op, left, right)})};

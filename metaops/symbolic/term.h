@@ -4,28 +4,12 @@
 #include <limits>
 #include <string>
 
+#include "metaops/symbolic/op.h"
+
 namespace conform::metaops {
 
 class Trace;
 struct Node;
-
-enum class Op {
-  Symbol,
-  Add,
-  Subtract,
-  Multiply,
-  FloorDivide,
-  Scale,  ///< the right operand holds the bits of a double
-  Min,
-  Max,
-  Equal,
-  NotEqual,
-  Less,
-  LessEqual,
-  And,
-  Or,
-  Not,
-};
 
 inline constexpr std::int64_t kUnbounded = std::numeric_limits<std::int64_t>::min();
 
@@ -49,11 +33,14 @@ struct Node {
   std::size_t index;
 };
 
-/// On numbers. Overflow of int64 and division by zero reject the call.
-std::int64_t compute(Op op, std::int64_t left, std::int64_t right);
+/// For terms of which one at least is no number.
+Term combine_symbols(Op op, Term left, Term right);
 
-/// On terms. The result is a number wherever the operands settle it.
-Term combine(Op op, Term left, Term right = {});
+/// The result is a number wherever the operands settle it.
+inline Term combine(Op op, Term left, Term right = {}) {
+  if (left.is_number() && right.is_number()) return {compute(op, left.value, right.value)};
+  return combine_symbols(op, left, right);
+}
 
 /// "2 * self.size(0) + 1", cut short if very long.
 std::string to_text(Term term);

@@ -61,8 +61,8 @@ const Node* Trace::add(Node node) {
 
 void Trace::add_guard(Term condition) { constraints_.push_back({condition, true}); }
 
-void Trace::add_requirement(Term condition, std::string_view reason) {
-  constraints_.push_back({condition, false, std::string(reason)});
+void Trace::add_requirement(Term condition, std::string reason) {
+  constraints_.push_back({condition, false, std::move(reason)});
 }
 
 std::vector<std::int64_t> Trace::read_inputs(const Call& call) const {

@@ -49,7 +49,7 @@ class Trace {
   /// The kernel took the branch that this true condition leads to.
   void add_guard(Term condition);
   /// The call is invalid where this true condition is false.
-  void add_requirement(Term condition, std::string_view reason);
+  void add_requirement(Term condition, std::string reason);
 
   /// Evaluates the expressions for another call. The first constraint that fails there gives an
   /// outcome: Declined for a guard, Rejected for a requirement. An overflow throws a Refusal.

@@ -36,11 +36,11 @@ DType overrule(DType strong, DType weak) {
 
 void require_kernel(DType dtype, DTypes kernels) {
   if (kernels.contains(dtype)) return;
-  throw Refusal(Status::Unimplemented, "there is no kernel for " + std::string(name(dtype)));
+  throw Refusal(Status::Unimplemented, "there is no kernel for ", name(dtype));
 }
 
 void require_standard(DType dtype) {
-  if (!is_standard(dtype)) decline("the oracle does not compute in " + std::string(name(dtype)));
+  if (!is_standard(dtype)) decline("the oracle does not compute in ", name(dtype));
 }
 
 void require_fits(const Scalar& scalar, DType dtype) {

@@ -39,7 +39,7 @@ bool is_packed_in_order(const Layout& layout, const Dims& order) {
   int64_t expected = 1;
   for (const int64_t dim : order) {
     if (layout.sizes[dim] != 1 && layout.strides[dim] != expected) return false;
-    expected = element_count({expected, layout.sizes[dim]});
+    expected = saturating_product(expected, layout.sizes[dim]);
   }
   return true;
 }
@@ -62,7 +62,7 @@ bool resembles(const Layout& layout, MemoryFormat format) {
   int64_t reached = channel_stride;
   for (const int64_t dim : order_of(format, layout.rank())) {
     if (layout.strides[dim] < reached || (dim == 0 && reached == channel_stride)) return false;
-    reached = element_count({layout.strides[dim], layout.sizes[dim]});
+    reached = saturating_product(layout.strides[dim], layout.sizes[dim]);
   }
   return channel_stride != 0;
 }

@@ -38,9 +38,10 @@ Numbers leaving(const Tensor& source, DType dtype) {
 
 }  // namespace
 
-Tensor Tensor::empty(const Layout& layout, DType dtype, Device device) {
+Tensor Tensor::empty(Layout layout, DType dtype, Device device) {
   require_allocatable(layout, 0, dtype);
-  return {layout, dtype, device, 0, std::make_shared<Storage>(dtype, layout.extent())};
+  auto storage = std::make_shared<Storage>(dtype, layout.extent());
+  return {std::move(layout), dtype, device, 0, std::move(storage)};
 }
 
 Tensor Tensor::empty(const Dims& sizes, DType dtype, Device device, MemoryFormat format) {
@@ -142,8 +143,8 @@ void Tensor::resize(const Layout& layout) {
   if (numel() > 0) storage->grow_to(offset + extent());
 }
 
-Tensor Tensor::view(const Layout& layout, int64_t offset) const {
-  return {layout, dtype, device, offset, storage};
+Tensor Tensor::view(Layout layout, int64_t offset) const {
+  return {std::move(layout), dtype, device, offset, storage};
 }
 
 Tensor Tensor::expanded(const Dims& sizes) const {
@@ -155,7 +156,7 @@ Tensor Tensor::expanded(const Dims& sizes) const {
     require(kept || this->sizes[dim] == 1, "a tensor cannot be broadcast to these sizes");
     if (kept) layout.strides[added + dim] = strides[dim];
   }
-  return view(layout, offset);
+  return view(std::move(layout), offset);
 }
 
 Tensor Tensor::permuted(const Dims& order) const {
@@ -164,7 +165,7 @@ Tensor Tensor::permuted(const Dims& order) const {
     layout.sizes.push_back(sizes[dim]);
     layout.strides.push_back(strides[dim]);
   }
-  return view(layout, offset);
+  return view(std::move(layout), offset);
 }
 
 Tensor Tensor::with_dims_last(const Dims& dims) const {

@@ -20,7 +20,7 @@ struct Tensor : Layout {
   bool is_number = false;  ///< a Python number in a tensor's place
 
   /// Uninitialised. Negative or overflowing sizes are rejected, and those too large declined.
-  static Tensor empty(const Layout& layout, DType dtype, Device device);
+  static Tensor empty(Layout layout, DType dtype, Device device);
   static Tensor empty(const Dims& sizes, DType dtype, Device device,
                       MemoryFormat format = MemoryFormat::Contiguous);
   static Tensor number(const Scalar& value);
@@ -51,7 +51,7 @@ struct Tensor : Layout {
   /// Gives it another layout over the same storage, which grows if it must.
   void resize(const Layout& layout);
 
-  Tensor view(const Layout& layout, int64_t offset) const;
+  Tensor view(Layout layout, int64_t offset) const;
   /// Broadcast to these sizes; if it cannot be, the call is rejected.
   Tensor expanded(const Dims& sizes) const;
   Tensor permuted(const Dims& order) const;

@@ -26,7 +26,8 @@ TensorSpec holding(TensorSpec tensor, const std::vector<Number>& numbers) {
 void Operands::set(Names names, const Dims& sizes) const {
   const bool is_long = std::ranges::any_of(sizes, [](auto size) { return size >= kLeastLongSize; });
   // Terms of one sign do not cancel, so an accumulator that is too narrow falls far behind.
-  if (is_long && is_floating(dtype) && draw.chance(50)) return set_between(names, sizes, 0.8, 1.2);
+  if (is_long && draw.options().values && is_floating(dtype) && draw.chance(50))
+    return set_between(names, sizes, 0.8, 1.2);
   for (const std::string_view name : names) {
     if (has(call, name)) call[name] = draw.tensor(dtype, sizes);
   }

@@ -92,14 +92,14 @@ class Arguments:
         self.kwargs = {name: self._decode(value) for name, value in request["kwargs"].items()}
 
     def _decode(self, value: Any) -> Any:
-        if isinstance(value, list):
-            return [self._decode(item) for item in value]
-        if not isinstance(value, dict):
+        if type(value) is list:
+            return [item if type(item) is int else self._decode(item) for item in value]
+        if type(value) is not dict:
             return value
         if "sizes" in value:
             self.specs[value["name"]] = value
-            self.tensors[value["name"]] = self._make_tensor(value)
-            return self.tensors[value["name"]]
+            tensor = self.tensors[value["name"]] = self._make_tensor(value)
+            return tensor
         if "same_as" in value:
             return self.tensors[value["same_as"]]
         if "symint" in value:

@@ -35,7 +35,8 @@ def run_on_data(function: Callable[..., Any], request: Spec, device: str | None 
     if returned is NotImplemented:
         return declined("the decomposition does not cover this call")
     written = [name for name, pair in storages.items() if differ(*pair)]
-    return Describer(arguments, request["values"]).describe(returned) | {"written": written}
+    outcome = Describer(arguments, request["values"]).describe(returned)
+    return outcome | {"written": written} if written else outcome
 
 
 def differ(before: bytes, live: torch.UntypedStorage) -> bool:

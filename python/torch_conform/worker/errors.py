@@ -46,7 +46,7 @@ def failure(error: BaseException) -> Spec:
     text = f"{type(error).__name__}: {str(error) or failing_line(error)}"
     status, message = sort_error(text)
     if OUT_OF_MEMORY.search(text):
-        return declined(f"out of memory: {message}")  # torch_sides.cpp knows these words
+        return declined(f"out of memory: {message}")  # kOutOfMemory in protocol.h
     return {"status": status, "message": message}
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,13 +31,16 @@ def new_mode() -> FakeTensorMode:
     return mode
 
 
+device_named = functools.cache(torch.device)
+
+
 @functools.cache
 def static_mode() -> FakeTensorMode:
     return new_mode()
 
 
 def static_tensor(spec: Spec) -> FakeTensor:
-    return FakeTensor(static_mode(), without_data(spec, META), torch.device(spec["device"]))
+    return FakeTensor(static_mode(), without_data(spec, META), device_named(spec["device"]))
 
 
 class FakeDescriber(Describer):
@@ -55,6 +59,9 @@ class FakeDescriber(Describer):
         expression = self.substitute(value)
         return int(expression.xreplace(dict.fromkeys(expression.free_symbols, STAND_IN)))
 
+    def integers(self, values: Sequence[Any]) -> list[int]:
+        return [value if type(value) is int else self.integer(value) for value in values]
+
     def device(self, tensor: torch.Tensor) -> torch.device:
         # The property goes through the whole of the fake dispatch.
         return tensor.fake_device if isinstance(tensor, FakeTensor) else tensor.device
@@ -62,7 +69,7 @@ class FakeDescriber(Describer):
     def open_sizes(self, sizes: Sequence[Any]) -> list[list[int]]:
         ranges = []
         for dim, size in enumerate(sizes):
-            if isinstance(size, SYMBOLIC) and (expression := self.substitute(size)).free_symbols:
+            if type(size) is torch.SymInt and (expression := self.substitute(size)).free_symbols:
                 assert size.node.shape_env
                 bound = size.node.shape_env.bound_sympy(expression)
                 ranges.append([dim, int(max(bound.lower, 0)), int(min(bound.upper, LARGEST_SIZE))])
@@ -75,15 +82,32 @@ class FakeDescriber(Describer):
         return None if expression.free_symbols else encode_number(value.node.pytype(expression))
 
 
-def run_fake(operator: OpOverload, request: Spec) -> Spec:
-    # Making a mode costs as much as a call, so one serves until a call leaves symbols in it.
+def attempt(operator: OpOverload, arguments: Arguments) -> tuple[Any, Spec | None]:
+    """What the call returned, or how it failed."""
+    own = os.getpid()
+    try:
+        return operator(*arguments.args, **arguments.kwargs), None
+    except Exception as error:
+        return None, failure(error)
+    finally:
+        if os.getpid() != own:  # it forked, and the copy must not go on to the next call
+            os._exit(0)
+
+
+def run_fakes(operator: OpOverload, requests: list[Spec]) -> list[Spec]:
+    """Each step is taken for all calls in turn, and so finds its code in the processor's caches."""
+    # Making a mode costs as much as a call, so one serves until calls leave symbols in it.
     environment = static_mode().shape_env
     if environment and environment.var_to_range:
         static_mode.cache_clear()
-    arguments = Arguments(request, static_tensor)
-    try:
-        with static_mode():
-            returned = operator(*arguments.args, **arguments.kwargs)
-    except Exception as error:
-        return failure(error)
-    return FakeDescriber(arguments, {}).describe(returned)
+    calls = [Arguments(request, static_tensor) for request in requests]
+    with static_mode():
+        ends = [attempt(operator, arguments) for arguments in calls]
+    return [
+        failed or FakeDescriber(arguments, {}).describe(returned)
+        for arguments, (returned, failed) in zip(calls, ends, strict=True)
+    ]
+
+
+def run_fake(operator: OpOverload, request: Spec) -> Spec:
+    return run_fakes(operator, [request])[0]

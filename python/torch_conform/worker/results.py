@@ -54,7 +54,7 @@ class Describer:
         return int(value)
 
     def integers(self, values: Sequence[Any]) -> list[int]:
-        return [value if type(value) is int else self.integer(value) for value in values]
+        return list(values)
 
     def device(self, tensor: torch.Tensor) -> torch.device:
         return tensor.device
@@ -68,21 +68,26 @@ class Describer:
     def describe(self, returned: Any, changed: Collection[str] | None = None) -> Spec:
         """`changed` names the arguments to describe too, where that is known already."""
         # Reversed, so that the first of the arguments that share a storage names it.
-        inputs = reversed(self.arguments.tensors.items())
-        owners = {storage_identity(tensor): name for name, tensor in inputs}
-        leaves = list(flatten(returned))
-        results = [self._result(leaf, f"result {i}", owners) for i, leaf in enumerate(leaves)]
         tensors = self.arguments.tensors
+        owners = {storage_identity(tensors[name]): name for name in reversed(tensors)}
+        leaves = [returned] if isinstance(returned, torch.Tensor) else list(flatten(returned))
+        results = [self._result(leaf, f"result {i}", owners) for i, leaf in enumerate(leaves)]
+        outcome: Spec = {"status": "returned", "results": results}
         if changed is None:
-            kept = [name for name in tensors if all(tensors[name] is not leaf for leaf in leaves)]
-            changed = [name for name in kept if self._may_have_changed(name)]
-        after = {name: self._tensor(tensors[name], name, owners) for name in changed}
-        return {"status": "returned", "results": results, "after": after}
+            given_back = set(map(id, leaves))
+            changed = [
+                name
+                for name, tensor in tensors.items()
+                if id(tensor) not in given_back and self._may_have_changed(name, tensor)
+            ]
+        if changed:
+            outcome["after"] = {name: self._tensor(tensors[name], name, owners) for name in changed}
+        return outcome
 
-    def _may_have_changed(self, name: str) -> bool:
-        spec, tensor = self.arguments.specs[name], self.arguments.tensors[name]
+    def _may_have_changed(self, name: str, tensor: torch.Tensor) -> bool:
+        spec = self.arguments.specs[name]
         return bool(
-            spec["written"]
+            "written" in spec
             or self.integers(tensor.shape) != spec["sizes"]
             or self.integers(tensor.stride()) != spec["strides"]
         )

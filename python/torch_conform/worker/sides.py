@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import importlib.util
 import os
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import torch
 from torch._ops import OpOverload
@@ -16,7 +17,7 @@ from .arguments import Spec
 from .catalog import find_operator
 from .eager import run_cpu, run_cuda, run_decomposition, run_meta
 from .errors import declined, failure
-from .fake import run_fake
+from .fake import run_fake, run_fakes
 from .symbolic import run_symbolic
 
 ONNX_PACKAGES = ("onnx", "onnxscript", "onnxruntime")
@@ -52,7 +53,7 @@ def load_onnx() -> None:
     SIDES["onnx"] = onnx_side.run_onnx
 
 
-def answer(request: Spec) -> Spec:
+def answer_one(request: Spec) -> Spec:
     try:
         return SIDES[request["side"]](find_operator(request["op"]), request)
     except Exception as error:
@@ -60,11 +61,19 @@ def answer(request: Spec) -> Spec:
         return declined(f"cannot set up or read this call: {failure(error)['message']}")
 
 
+def answer(requests: list[Spec]) -> Iterable[Spec]:
+    """They are for one side and operator."""
+    if len(requests) > 1 and requests[0]["side"] == "torch-fake":
+        with contextlib.suppress(Exception):  # taken singly, the call at fault is declined
+            return run_fakes(find_operator(requests[0]["op"]), requests)
+    return map(answer_one, requests)
+
+
 @functools.cache
 def warm_up() -> None:
     """Pays once, before the fork, for all that PyTorch imports and compiles on first use."""
     tensor = {"dtype": "float32", "sizes": [2, 3], "strides": [3, 1], "offset": 0, "length": 6}
-    tensor |= {"device": "cpu", "seed": 0, "written": False}
+    tensor |= {"device": "cpu", "seed": 0}
     call: Spec = {"args": [tensor | {"name": "a"}, tensor | {"name": "b"}], "kwargs": {}}
     request = call | {"values": True, "python_dispatcher": True, "resized": [call]}
     for side in ("torch-cpu", "torch-meta", "torch-fake", "torch-symbolic"):

@@ -17,16 +17,17 @@ import tempfile
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NoReturn
 
 from .startup import Message, prepare
 
-Answer = Callable[[Message], Message]
+Answer = Callable[[list[Message]], Iterable[Message]]
 PR_SET_PDEATHSIG = 1
 LAST_WORDS_BYTES = 300
 LARGEST_FILE_BYTES = 1 << 30
+BUFFER_BYTES = 1 << 16
 encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 
 
@@ -58,15 +59,17 @@ def confine(supervisor: int) -> None:
 def serve(channel: socket.socket, answer: Answer) -> NoReturn:
     own = os.getpid()
     decode = json.JSONDecoder().raw_decode
-    for line in channel.makefile("rb"):
-        request = decode(line.decode())[0]
-        if "memory_bytes" in request:
-            cap_memory(request["memory_bytes"])
+    replies = channel.makefile("wb", BUFFER_BYTES)
+    for line in channel.makefile("rb", BUFFER_BYTES):
+        requests = decode(line.decode())[0]
+        if isinstance(requests, dict):
+            cap_memory(requests["memory_bytes"])
             continue
-        reply = answer(request)
-        if os.getpid() != own:  # an operator forked, and this is the copy
-            break
-        send(channel, reply)
+        for reply in answer(requests):
+            if os.getpid() != own:  # an operator forked, and this is the copy
+                os._exit(0)
+            replies.write(f"{encode(reply)}\n".encode())
+        replies.flush()
     os._exit(0)
 
 

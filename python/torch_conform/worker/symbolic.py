@@ -121,7 +121,7 @@ def run_symbolic(operator: OpOverload, request: Spec) -> Spec:
         return failure(error)
     outcome = FakeDescriber(trace.arguments, trace.bind(integers_in(request))).describe(returned)
     outcome["pinned"] = trace.pinned()
-    changed, resized = list(outcome["after"]), request["resized"]
+    changed, resized = list(outcome.get("after", ())), request["resized"]
     outcome["other_sizes"] = [evaluate_at(trace, returned, changed, call) for call in resized]
     if resized:
         outcome["expressions"] = trace.text(returned)

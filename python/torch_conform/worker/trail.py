@@ -10,7 +10,7 @@ import os
 import sys
 import sysconfig
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import CodeType, FrameType
 from typing import Any
 
@@ -135,15 +135,18 @@ class Tracer:
         MONITORING.set_events(MONITORING.COVERAGE_ID, sum(both) or events.BRANCH)
 
 
-def traced(answer: Callable[[Spec], Spec]) -> Callable[[Spec], Spec]:
+def traced(
+    answer: Callable[[list[Spec]], Iterable[Spec]],
+) -> Callable[[list[Spec]], Iterable[Spec]]:
     """Answers as `answer` does, with the trail of each call."""
     tracer = Tracer()
     tracer.start()
 
     def answer_with_trail(request: Spec) -> Spec:
         tracer.taken.clear()
-        reply = answer(request) | {"branches": sorted(tracer.taken), "constants": tracer.constants}
+        (reply,) = answer([request])
+        reply = reply | {"branches": sorted(tracer.taken), "constants": tracer.constants}
         tracer.constants = []
         return reply
 
-    return answer_with_trail
+    return functools.partial(map, answer_with_trail)
