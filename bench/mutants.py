@@ -24,6 +24,7 @@ LAYERS = ("core", "metaops", "oracle", "reports", "harness", "fuzz", "cli")
 MUTATED = ("metaops/kernels", "metaops/rules")
 #: Most mutants show at once. These cases are the first of the full run, so nothing is added.
 FIRST_CASES = 100
+FIRST_OVERLOADS = 8
 
 
 def all_mutants() -> list[Mutant]:
@@ -107,11 +108,11 @@ def overloads() -> list[str]:
     return [op["op"] for op in listed["ops"] if {"metaops", "oracle"} <= set(op["implementations"])]
 
 
-def suspects(mutant: Mutant, baseline: dict[str, Run], most: int) -> list[str]:
-    """Overloads that reach the mutant, each running as much new code as can be."""
+def suspects(mutant: Mutant, baseline: dict[str, Run]) -> list[str]:
+    """The overloads that reach the mutant. Those that run the most new code come first."""
     left = {op: run.reached for op, run in baseline.items() if mutant.id in run.reached}
     chosen: list[str] = []
-    while left and len(chosen) < most:
+    while left:
         chosen.append(max(left, key=lambda op: len(left[op])))
         covered = left.pop(chosen[-1])
         left = {op: reached - covered for op, reached in left.items()}
@@ -119,8 +120,9 @@ def suspects(mutant: Mutant, baseline: dict[str, Run], most: int) -> list[str]:
 
 
 def is_found(mutant: Mutant, baseline: dict[str, Run], options: argparse.Namespace) -> bool:
-    for cases in (min(FIRST_CASES, options.cases), options.cases):
-        for op in suspects(mutant, baseline, options.overloads):
+    ops = suspects(mutant, baseline)
+    for cases, count in ((min(FIRST_CASES, options.cases), FIRST_OVERLOADS), (options.cases, None)):
+        for op in ops[:count]:
             run = check(op, cases, mutant)
             if run.died or run.findings - baseline[op].findings:
                 return True
@@ -145,14 +147,13 @@ def report(sample: list[Mutant], survivors: list[Mutant]) -> None:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1, help="chooses the sample of mutants")
-    parser.add_argument("--count", type=int, default=200, help="the size of the sample")
+    parser.add_argument("--count", type=int, help="the size of the sample; by default, all")
     parser.add_argument("--only", nargs="+", metavar="ID", help="these mutants, and no sample")
-    parser.add_argument("--cases", type=int, default=2000, help="for each overload")
-    parser.add_argument("--overloads", type=int, default=8, help="the most for each mutant")
+    parser.add_argument("--cases", type=int, default=5000, help="for each overload")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
-    if min(options.count, options.cases, options.overloads, options.jobs) < 1:
-        parser.error("--count, --cases, --overloads and --jobs must be at least 1")
+    if min(1 if options.count is None else options.count, options.cases, options.jobs) < 1:
+        parser.error("--count, --cases and --jobs must be at least 1")
     return options
 
 

@@ -1,6 +1,7 @@
 #include "harness/generate/mutate.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
@@ -136,6 +137,15 @@ std::int64_t broken_integer(Draw& draw, const Call& call, const Value& item) {
   return draw.pick({limit, limit + 1, -limit - 1});
 }
 
+Scalar broken_scalar(Draw& draw) {
+  // Without error bounds, the values that such scalars lead to could not be judged.
+  if ((draw.options().values && !draw.options().extreme_values) || !draw.chance(40))
+    return draw.scalar(draw.pick({DType::Bool, DType::Float64, DType::Complex128}));
+  constexpr double kHuge = 1e300;
+  return draw.pick<Scalar>(
+      {0, 0.0, std::nan(""), HUGE_VAL, -HUGE_VAL, kHuge, std::complex(1.0, kHuge)});
+}
+
 void break_item(Draw& draw, Guesser& guesser, const Parameter& parameter, const Call& call,
                 Value& item) {
   const std::int64_t rank = highest_rank(call);
@@ -147,25 +157,29 @@ void break_item(Draw& draw, Guesser& guesser, const Parameter& parameter, const 
   } else if (parameter.type.base == BaseType::Float) {
     item = draw.pick({-1.0, 0.0, 2.0, -0.5});
   } else if (parameter.type.base == BaseType::Scalar) {
-    item = draw.scalar(draw.pick({DType::Bool, DType::Float64, DType::Complex128}));
+    item = broken_scalar(draw);
   } else {
     item = guesser.item(parameter);
   }
 }
 
-void make_negative_at_same_sum(Value& item, Value& other) {
+/// The two keep their sum or their product, which may be all that a kernel checks.
+void make_negative(Draw& draw, Value& item, Value& other) {
   const auto small = [](const Value& one) {
     return one.is<Scalar>() ? one.as<Scalar>().to_int() % kMaxAllocated : 0;
   };
-  other = small(other) + small(item) + 1;
-  item = -1;
+  const bool keeps_sum = draw.chance(50);
+  other = keeps_sum ? small(other) + small(item) + 1 : -small(other);
+  item = keeps_sum ? -1 : -small(item);
 }
 
 Call emptied(Draw& draw, Call call) {
   const std::size_t how = draw.weighted({45, 30, 25});
   TensorSpec& tensor = *draw.pick(call.tensors()).spec;
-  if (how == 0 || tensor.rank() == 0)
-    return with_size_replaced(call, draw.pick(distinct_sizes(call)), 0, Follow::Extents);
+  if (how == 0 || tensor.rank() == 0) {
+    const Follow follow = draw.chance(35) ? Follow::SymInts : Follow::Extents;
+    return with_size_replaced(call, draw.pick(distinct_sizes(call)), 0, follow);
+  }
   const std::int64_t dim = draw.between(0, tensor.rank() - 1);
   if (how == 1)
     return with_axis_narrowed(call, {draw.chance(50) ? dim : dim - tensor.rank()},
@@ -266,6 +280,7 @@ Call break_one_argument(Draw& draw, const Hints& hints, Call call) {
   if (!distinct_sizes(call).empty() && draw.chance(33)) {
     call = emptied(draw, std::move(call));
     if (draw.chance(45)) return with_odd_dtype(draw, std::move(call));
+    if (draw.chance(25)) return call;
   }
   const Parameter& parameter = call.schema->arguments[*index];
   Guesser guesser(draw, hints, call);
@@ -275,16 +290,15 @@ Call break_one_argument(Draw& draw, const Hints& hints, Call call) {
   } else if (is_filled_list(value)) {
     auto& list = value.as<Value::List>();
     const std::int64_t at = draw.between(0, std::ssize(list) - 1);
-    // PyTorch's argument parser refuses a list of flags of another length: no kernel would run.
-    const int if_resizable = parameter.type.base == BaseType::Bool ? 0 : 1;
+    // PyTorch's argument parser refuses a list of flags of another length before any kernel runs.
+    const int resizing = parameter.type.base == BaseType::Bool ? 2 : 12;
     const int if_summed = parameter.type.is_integer() && list.size() > 1 ? 1 : 0;
-    const std::size_t how =
-        draw.weighted({70, 12 * if_resizable, 12 * if_resizable, 6 * if_resizable, 12 * if_summed});
+    const std::size_t how = draw.weighted({70, resizing, resizing, resizing / 2, 16 * if_summed});
     if (how == 0) break_item(draw, guesser, parameter, call, list[at]);
     if (how == 1) list.erase(list.begin() + at);
     if (how == 2) list.push_back(Value(list[at]));
     if (how == 3) list.clear();
-    if (how == 4) make_negative_at_same_sum(list[at], list[(at + 1) % list.size()]);
+    if (how == 4) make_negative(draw, list[at], list[(at + 1) % list.size()]);
   } else {
     value = guesser.argument(parameter);
   }

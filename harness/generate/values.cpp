@@ -50,7 +50,8 @@ Scalar Draw::scalar_at_limit(DType operand) {
   if (is_inexact(operand)) {
     const double largest = float_format(operand).max;
     const double sign = chance(35) ? -1 : 1;
-    return sign * pick({HUGE_VAL, largest, std::nextafter(largest, HUGE_VAL), HUGE_VAL});
+    return sign *
+           pick({HUGE_VAL, largest, std::nextafter(largest, HUGE_VAL), HUGE_VAL, std::nan("")});
   }
   const IntegerRange range = integer_range(operand);
   const std::int64_t beyond = byte_size(operand) < 8 && chance(50) ? 1 : 0;

@@ -110,10 +110,7 @@ TensorMeta pow_by_number(Context& context, const TensorMeta& self, const Scalar&
   context.require(!is_negative_integer || is_inexact(self.dtype),
                   "integers cannot be raised to a negative integer power");
   const DType dtype = result_type({self, wrap_number(exponent)});
-  const bool is_trivial = exponent.to_complex() == 0.0 || exponent.to_complex() == 1.0;
-  if (!is_trivial && (is_integer(dtype) || kHalves.has(dtype))) {
-    require_fits(context, exponent, dtype);
-  }
+  if (is_integer(dtype) || kHalves.has(dtype)) require_fits(context, exponent, dtype);
   return pointwise(context, {self}, dtype);
 }
 

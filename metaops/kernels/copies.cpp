@@ -60,9 +60,7 @@ TensorMeta clone(Context& context, const TensorMeta& self, OptionalFormat format
 TensorMeta copy(Context& context, const TensorMeta& self, const TensorMeta& source) {
   require_has_data(context, source, self.device);
   require_expandable(context, source.sizes, self.sizes);
-  TensorMeta result = clone_with_strides(context, self);
-  require_no_overlap(context, result);
-  return result;
+  return clone_with_strides(context, self);
 }
 
 }  // namespace

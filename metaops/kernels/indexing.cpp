@@ -112,18 +112,21 @@ TensorMeta index_by_tensors(Context& context, const TensorMeta& self, const Inde
 }
 
 /// One value under one mask is a masked fill, which converts the value as it does a number.
-const TensorMeta* mask_to_fill(Context& context, const IndexList& indices,
+const TensorMeta* mask_to_fill(Context& context, const TensorMeta& self, const IndexList& indices,
                                const TensorMeta& values) {
   const auto is_given = [](const OptionalTensor& index) { return index.has_value(); };
   if (std::ranges::count_if(indices, is_given) != 1 || !values.device.is_cpu()) return nullptr;
   const TensorMeta& index = **std::ranges::find_if(indices, is_given);
-  return is_mask(index) && context.guard(values.numel() == 1) ? &index : nullptr;
+  return is_mask(index) && index.device == self.device && context.guard(values.numel() == 1)
+             ? &index
+             : nullptr;
 }
 
 TensorMeta index_put(Context& context, const TensorMeta& self, const IndexList& indices,
                      const TensorMeta& values, bool accumulate) {
   context.require(std::ssize(indices) <= self.rank(), "there are too many indices");
-  if (const TensorMeta* mask = accumulate ? nullptr : mask_to_fill(context, indices, values)) {
+  if (const TensorMeta* mask =
+          accumulate ? nullptr : mask_to_fill(context, self, indices, values)) {
     context.require(mask->dtype == DType::Bool, "the mask must be a bool tensor");
     if (mask->rank() > 0) selection_operands(context, self, indices);
     return allocate_like(context, self);

@@ -150,18 +150,20 @@ Outputs embedding_bag(const Tensor& weight, const Tensor& indices, const Tensor&
   require(weight.rank() == 2 && is_floating(weight.dtype), "the weight must be 2-d and floating");
   require(indices.rank() == 1, "the indices must be 1-d");
   require(mode >= 0 && mode <= 2, "the mode is unknown");
+  if (scales) {
+    require(static_cast<BagMode>(mode) == BagMode::Sum, "only a sum takes weights for its samples");
+    require(scales->dtype == weight.dtype && scales->sizes == indices.sizes,
+            "the samples' weights must have the weight's dtype and the indices' size");
+  }
+  // Before the offsets are read, so that no data of theirs hides what is wrong with the sizes.
+  const bool has_bags = offsets.numel() > (include_last_offset ? 1 : 0);
+  if (has_bags) require_within(indices.integers(), 0, weight.sizes[0]);
   const EmbeddingBag call{weight,
                           indices.integers(),
                           bags_of(offsets, indices.numel(), include_last_offset),
                           static_cast<BagMode>(mode),
                           scales,
                           padding_idx};
-  if (scales) {
-    require(call.mode == BagMode::Sum, "only a sum takes weights for its samples");
-    require(scales->dtype == weight.dtype && scales->sizes == indices.sizes,
-            "the samples' weights must have the weight's dtype and the indices' size");
-  }
-  if (!call.bags.empty()) require_within(call.rows, 0, weight.sizes[0]);
 
   const int64_t count = std::ssize(call.bags);
   const auto integers = [&](const Dims& sizes) {

@@ -61,7 +61,7 @@ Tensor clamp(const Tensor& self, const OptionalScalar& low, const OptionalScalar
   }
   const DType dtype = is_floating(self.dtype) ? self.dtype : result_dtype(operands);
   for (const OptionalScalar& limit : {low, high}) {
-    if (limit && !has_nan) require_fits(*limit, dtype);
+    if (limit) require_fits(*limit, has_nan ? DType::Float64 : dtype);
   }
   return Pointwise({}, {self.to(dtype)}).map < kIntegers |
          kFloats > ([&]<typename T>(T x) {

@@ -89,6 +89,8 @@ int64_t range_length(const Scalar& start, const Scalar& end, const Scalar& step,
   if (in_integers) {
     const int64_t distance = checked_add(end.to_int(), checked_multiply(start.to_int(), -1));
     if (distance == 0) return 0;
+    if ((distance < 0) != (step.to_int() < 0))
+      decline("the ends are reversed, but equal as doubles");
     return checked_add((distance - (step.to_int() > 0 ? 1 : -1)) / step.to_int(), 1);
   }
   const double length = std::ceil(span / step.to_double());

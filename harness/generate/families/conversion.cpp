@@ -74,7 +74,12 @@ void range(Draw& draw, Call& call) {
 
 void random_permutation(Draw& draw, Call& call) {
   call["n"] = draw.chance(10) ? draw.boundary_size() : draw.size();
-  tensor_options(draw, call, DType::Int64, DTypes::Real);
+  const DType dtype = tensor_options(draw, call, DType::Int64, DTypes::Real);
+  if (byte_size(dtype) > 2 || is_complex(dtype) || !draw.chance(20)) return;
+  // Around the count of indices that a narrow dtype can tell apart.
+  const std::int64_t most = is_floating(dtype) ? std::int64_t{1} << float_format(dtype).precision
+                                               : integer_range(dtype).max;
+  call["n"] = most + draw.between(0, 3);
 }
 
 void copying(Draw& draw, Call& call) {

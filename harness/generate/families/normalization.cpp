@@ -19,8 +19,8 @@ Operands draw_input(Draw& draw, Call& call, const Dims& sizes) {
   return {draw, call, is_narrow(dtype) && draw.chance(35) ? DType::Float32 : dtype};
 }
 
-/// Sets `weight` and `bias`, and asks only for the gradients of those that are there. Returns
-/// whether either is.
+/// Sets `weight` and `bias`, and mostly asks only for the gradients of those that are there.
+/// Returns whether either is.
 bool draw_affine(const Operands& parameters, const Dims& sizes) {
   Draw& draw = parameters.draw;
   Call& call = parameters.call;
@@ -28,8 +28,9 @@ bool draw_affine(const Operands& parameters, const Dims& sizes) {
   const bool has_weight = parameters.maybe_omit("weight");
   const bool has_bias = has(call, "bias") ? parameters.maybe_omit("bias") : has_weight;
   if (has(call, "output_mask")) {
-    Value::List mask{!draw.chance(25), has_weight && !draw.chance(30),
-                     has_bias && !draw.chance(30)};
+    const bool asks_anyway = draw.chance(12);
+    Value::List mask{!draw.chance(25), (has_weight || asks_anyway) && !draw.chance(30),
+                     (has_bias || asks_anyway) && !draw.chance(30)};
     mask.resize(type_of(call, "output_mask").length);
     call["output_mask"] = mask;
   }
@@ -99,10 +100,11 @@ Family batch_norm(std::int64_t least_rank) {
   };
 }
 
-/// Without parameters, the statistics have the input's dtype.
+/// Without parameters, the statistics mostly have the input's dtype.
 Operands statistics_beside(const Operands& parameters, bool has_parameters) {
   const DType input = parameters.call["input"].as<TensorSpec>().dtype;
-  return {parameters.draw, parameters.call, has_parameters ? parameters.dtype : input};
+  const bool is_mixed = has_parameters || parameters.draw.chance(30);
+  return {parameters.draw, parameters.call, is_mixed ? parameters.dtype : input};
 }
 
 void layer_norm(Draw& draw, Call& call) {
