@@ -84,3 +84,17 @@ def positives(x: torch.Tensor) -> torch.Tensor:
 
 
 define(positives, lambda x: x.new_empty(torch.library.get_ctx().new_dynamic_size(max=3)))
+
+
+def fake_crashes(x: torch.Tensor) -> torch.Tensor:
+    return torch.zeros_like(x)
+
+
+define(fake_crashes, lambda x: ctypes.string_at(0) if x.dim() == 5 else torch.empty_like(x))
+
+
+def fake_forks(x: torch.Tensor) -> torch.Tensor:
+    return torch.zeros_like(x)
+
+
+define(fake_forks, lambda x: (x.dim() == 0 and os.fork(), torch.empty_like(x))[1])

@@ -52,13 +52,23 @@ def test_a_crash_is_pinned_to_its_case_and_the_run_goes_on(unruly):
     assert summary_of(unruly, "crashes")["cases"] == 200
 
 
+def test_a_fake_kernel_that_crashes_among_others_is_pinned_to_its_case(unruly):
+    (finding,) = serious(unruly, "fake_crashes")
+    assert finding["message"].startswith("the subject died of SIGSEGV")
+    assert len(unruly.case(finding)["args"]["x"]["sizes"]) == 5
+    summary = summary_of(unruly, "fake_crashes")
+    assert summary["compared"] + finding["count"] + summary["declined"] == summary["valid"]
+
+
 def test_a_hang_is_pinned_to_its_case(unruly):
     (finding,) = serious(unruly, "hangs")
     assert finding["kind"] == "crash" and "hung" in finding["message"]
     assert len(unruly.case(finding)["args"]["x"]["sizes"]) == 2
 
 
-@pytest.mark.parametrize("name", ["prints_and_forks", "eats_memory", "kills_the_worker_once"])
+@pytest.mark.parametrize(
+    "name", ["prints_and_forks", "fake_forks", "eats_memory", "kills_the_worker_once"]
+)
 def test_other_misbehaviour_is_survived_and_is_no_finding(unruly, name):
     assert serious(unruly, name) == []
     assert summary_of(unruly, name)["compared"] > 100
