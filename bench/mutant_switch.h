@@ -14,12 +14,13 @@
 namespace mutants {
 
 inline unsigned long start_run() {
-  // A mutant may loop or allocate without end.
-  const rlimit seconds{10, 10};
-  const rlimit bytes{rlim_t{2} << 30, rlim_t{2} << 30};
-  const rlimit no_core{0, 0};
   const char* id = std::getenv("CONFORM_MUTANT");
   if (id == nullptr) return 0;
+  // A mutant may loop or allocate without end.
+  const rlim_t allowed = std::strtoul(std::getenv("SECONDS_ALLOWED"), nullptr, 10);
+  const rlimit seconds{allowed, allowed};
+  const rlimit bytes{rlim_t{2} << 30, rlim_t{2} << 30};
+  const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CPU, &seconds);
   setrlimit(RLIMIT_AS, &bytes);
   setrlimit(RLIMIT_CORE, &no_core);

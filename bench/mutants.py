@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import argparse
+import functools
 import hashlib
 import json
+import math
 import os
 import shlex
 import subprocess
@@ -22,9 +24,8 @@ WORK = BUILD / "mutants"
 PROGRAM = WORK / "conform"
 LAYERS = ("core", "metaops", "oracle", "reports", "harness", "fuzz", "cli")
 MUTATED = ("metaops/kernels", "metaops/rules")
-#: Most mutants show at once. These cases are the first of the full run, so nothing is added.
-FIRST_CASES = 100
-FIRST_OVERLOADS = 8
+#: The share of --cases, and on how many overloads. Most mutants show in the first stage.
+STAGES = ((1 / 300, 8), (1 / 10, None), (1, 4))
 
 
 def all_mutants() -> list[Mutant]:
@@ -73,7 +74,13 @@ def build(mutants: list[Mutant], pool: ThreadPoolExecutor) -> None:
     # The linker keeps the first copy of an inline function, so the optimized ones go first.
     objects = [output for output in commands if output not in replaced]
     objects += pool.map(compiled, files)
-    libraries = ["-lrapidcheck", "-lfmt", "-lmimalloc", "-pthread", "-Wl,--defsym=LLVMFuzzerRunDriver=0"]
+    libraries = [
+        "-lrapidcheck",
+        "-lfmt",
+        "-lmimalloc",
+        "-pthread",
+        "-Wl,--defsym=LLVMFuzzerRunDriver=0",
+    ]
     subprocess.run([compiler[0], *objects, *libraries, "-o", PROGRAM], check=True)
 
 
@@ -89,7 +96,9 @@ def check(op: str, cases: int, mutant: Mutant | None = None) -> Run:
         flags = f"--no-torch --fail-on low --known none --jobs 1 --seed 1 --cases {cases}".split()
         done = subprocess.run(
             [PROGRAM, *flags, "--op", op, "--out", out],
-            env={"CONFORM_MUTANT": mutant.id} if mutant else {},
+            env={"CONFORM_MUTANT": mutant.id, "SECONDS_ALLOWED": str(5 + cases // 500)}
+            if mutant
+            else {},
             capture_output=True,
             text=True,
         )
@@ -101,6 +110,14 @@ def check(op: str, cases: int, mutant: Mutant | None = None) -> Run:
             findings={(finding["kind"], finding["symptom"]) for finding in findings},
             reached=frozenset(line.split()[1] for line in lines if line.startswith("reached ")),
         )
+
+
+@functools.cache
+def unmutated(op: str, cases: int) -> Run:
+    run = check(op, cases)
+    if run.died:
+        raise SystemExit(f"without any mutant, the check dies on {op}")
+    return run
 
 
 def overloads() -> list[str]:
@@ -121,10 +138,11 @@ def suspects(mutant: Mutant, baseline: dict[str, Run]) -> list[str]:
 
 def is_found(mutant: Mutant, baseline: dict[str, Run], options: argparse.Namespace) -> bool:
     ops = suspects(mutant, baseline)
-    for cases, count in ((min(FIRST_CASES, options.cases), FIRST_OVERLOADS), (options.cases, None)):
+    for share, count in STAGES:
+        cases = math.ceil(share * options.cases)
         for op in ops[:count]:
             run = check(op, cases, mutant)
-            if run.died or run.findings - baseline[op].findings:
+            if run.died or (run.findings and run.findings - unmutated(op, cases).findings):
                 return True
     return False
 
@@ -149,7 +167,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--seed", type=int, default=1, help="chooses the sample of mutants")
     parser.add_argument("--count", type=int, help="the size of the sample; by default, all")
     parser.add_argument("--only", nargs="+", metavar="ID", help="these mutants, and no sample")
-    parser.add_argument("--cases", type=int, default=5000, help="for each overload")
+    parser.add_argument("--cases", type=int, default=30_000, help="the most for one overload")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
     if min(1 if options.count is None else options.count, options.cases, options.jobs) < 1:
@@ -176,9 +194,8 @@ def main() -> None:
     print(f"{len(sample)} of {len(mutants)} mutants", flush=True)
     with ThreadPoolExecutor(options.jobs) as pool:
         build(mutants, pool)
-        baseline = dict(pool.map(lambda op: (op, check(op, options.cases)), overloads()))
-        if broken := [op for op, run in baseline.items() if run.died]:
-            raise SystemExit(f"without any mutant, the check dies on {', '.join(broken)}")
+        cases = math.ceil(STAGES[1][0] * options.cases)
+        baseline = dict(pool.map(lambda op: (op, unmutated(op, cases)), overloads()))
         found = list(pool.map(lambda mutant: is_found(mutant, baseline, options), sample))
     report(sample, [mutant for mutant, seen in zip(sample, found, strict=True) if not seen])
 

@@ -37,7 +37,6 @@ Complex operator/(const Complex& a, const Complex& b);
 inline Complex& operator+=(Complex& a, const Complex& b) { return a = a + b; }
 inline Complex& operator*=(Complex& a, const Complex& b) { return a = a * b; }
 
-inline Complex conj(const Complex& a) { return {a.re, -a.im}; }
 Real abs(const Complex& a);
 
 /// A library function of an exact operand. Each part is good to `ulps` of the result's modulus.

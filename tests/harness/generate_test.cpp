@@ -30,6 +30,15 @@ std::vector<Call> generated_calls(std::string_view op, int count, const DrawOpti
   return calls;
 }
 
+TEST(Choices, ThatShareARandomWordAreIndependent) {
+  const auto choices = random_choices(1);
+  std::map<Dims, int> counts;
+  for (int i = 0; i < 60'000; ++i)
+    ++counts[{choices->between(0, 1), choices->between(0, 2), choices->between(0, 99) / 20}];
+  EXPECT_EQ(counts.size(), 30);
+  for (const auto& [drawn, count] : counts) EXPECT_NEAR(count, 2000, 200) << to_string(drawn);
+}
+
 TEST(Generator, ReachesEveryKindOfInput) {
   const DrawOptions all{true, true, true, true, true, true};
   Traits traits;

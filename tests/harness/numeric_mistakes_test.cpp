@@ -14,8 +14,8 @@ namespace conform {
 namespace {
 
 constexpr std::int64_t kCases = 100;
-/// A comparison shows a small error only on a tie, which few cases have.
-constexpr std::int64_t kCasesForATie = 600;
+/// For a mistake that few cases show: a comparison needs a tie, and four terms lose little.
+constexpr std::int64_t kManyCases = 600;
 
 /// Changes the values that the oracle gives for a call. Unless `is_faulty`, they stay right.
 using Rework = std::function<void(const Call&, Outcome&, bool is_faulty)>;
@@ -181,7 +181,7 @@ TEST(NumericMistakes, FourUlpOffInPointwiseOperators) {
   expect_found({"sin.default"}, four_ulp_off);
   expect_found({"exp.default"}, four_ulp_off, DType::Float32);
   expect_found({"add.Tensor", "div.Tensor", "where.self"}, four_ulp_off);
-  expect_found({"eq.Scalar", "lt.Tensor"}, self_four_ulp_off, DType::Float16, kCasesForATie);
+  expect_found({"eq.Scalar", "lt.Tensor"}, self_four_ulp_off, DType::Float16, kManyCases);
 }
 
 TEST(NumericMistakes, FourUlpOffInOperatorsThatMoveElements) {
@@ -213,7 +213,8 @@ TEST(NumericMistakes, ADroppedTerm) {
 TEST(NumericMistakes, AFloat16Accumulator) {
   expect_found({"sum.dim_IntList", "cumsum.default", "mm.default", "avg_pool2d.default"},
                half_accumulator("self"));
-  expect_found({"convolution.default", "upsample_bilinear2d.vec"}, half_accumulator("input"));
+  expect_found({"convolution.default"}, half_accumulator("input"));
+  expect_found({"upsample_bilinear2d.vec"}, half_accumulator("input"), DType::Float16, kManyCases);
   expect_found({"native_layer_norm.default"}, half_accumulator("input", 1));
   expect_found({"_embedding_bag.default"}, half_accumulator("weight"));
   expect_found({"_softmax.default"}, softmax_with_half_accumulator);
