@@ -80,8 +80,10 @@ void require_keys_among(const Json& object, const std::vector<std::string>& keys
 void require_format(const Json& object, int newest) {
   if (!object.is_object()) throw InputError("expected an object, not {}", object.type_name());
   const Json format = object.value("format", Json());
+  if (format.is_null()) throw InputError("needs the key \"format\": {}", newest);
   if (!format.is_number_integer() || format < 1) {
-    throw InputError("needs the key \"format\": {}", newest);
+    throw InputError("\"format\" must be written as a positive integer, such as {}, not {}", newest,
+                     dump_json(format));
   }
   if (format > newest) {
     throw InputError("format {} is newer than this release reads ({}): upgrade conform",

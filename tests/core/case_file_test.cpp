@@ -66,6 +66,7 @@ TEST(CaseFile, NamesTheCauseOfEachMistake) {
   const std::pair<std::string, std::string> mistakes[] = {
       {"{", "not valid JSON"},
       {R"({"format": 2})", "upgrade conform"},
+      {R"({"format": "1"})", R"(such as 1, not "1")"},
       {R"({"format": 1, "opp": 1})", "did you mean 'op'"},
       {R"({"format": 1, "op": "aten::add", "args": {}})", "needs its overload"},
       {add_case(R"("self": 1)"), "needs the argument 'other'"},
