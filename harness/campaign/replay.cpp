@@ -45,10 +45,12 @@ TaskResult recheck_task(const Task& task, const std::vector<Finding>& earlier, S
     } catch (const InputError&) {
       continue;  // its arguments are gone, and the finding with them
     }
-    // A crash may take a few tries, and should not pass for fixed one night and new the next.
+    // A kernel that overruns its data dies on some tries only. That can hide any finding, which
+    // should not pass for fixed one night and new the next.
+    constexpr int kTries = 3;
     std::optional<Evidence> again;
-    for (int left = finding.kind() == Kind::Crash ? 3 : 1; left > 0 && !again && !must_stop(end);
-         --left) {
+    for (int tried = 0; tried < kTries && !again && !must_stop(end); ++tried) {
+      if (tried > 0) examiner.restart();
       again = examiner.reproduce(call, finding.evidence);
     }
     if (!again) continue;
