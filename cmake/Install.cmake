@@ -8,7 +8,7 @@ endif()
 
 add_custom_target(programs DEPENDS ${programs})
 
-# A wheel needs no library of the system's but the C library: the others lie beside the programs.
+# A wheel takes only the C and C++ runtimes from the system: other libraries lie beside the programs.
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN)
 foreach(program IN LISTS programs)
   target_link_options(${program} PRIVATE -static-libstdc++ -static-libgcc)
