@@ -63,6 +63,17 @@ bool vanishes(const Scalar& factor, DType dtype) {
   return is_inexact(dtype) && !nearest_element(scalar_dtype(dtype), factor).to_bool();
 }
 
+/// With nothing to multiply, `beta` may become an element of the dtype. One that only then is zero
+/// lets NaNs through.
+template <typename T>
+std::vector<T> scaled_addend(const Tensor& self, const Scalar& beta) {
+  if (!beta.to_bool()) return std::vector<T>(self.numel());
+  std::vector<T> numbers = self.values<T>();
+  const T factor = scalar_as<T>(beta, self.dtype);
+  for (T& each : numbers) each *= factor;
+  return numbers;
+}
+
 template <typename T>
 std::vector<T> scaled_sum(const Tensor& self, const Tensor& left, const Tensor& right,
                           const ProductShape& shape, const Scalar& beta, const Scalar& alpha) {
@@ -72,7 +83,7 @@ std::vector<T> scaled_sum(const Tensor& self, const Tensor& left, const Tensor& 
   const std::vector<T> a = left.values<T>();
   const std::vector<T> b = right.values<T>();
   std::vector<T> sums = dot_products<T>(dtype, scaled(a, alpha, dtype), b, shape, addend);
-  if (alpha.to_complex() == 1.0 || shape.inner == 0) return sums;
+  if (alpha.to_complex() == 1.0) return sums;
 
   // A kernel may as well scale the other operand or the product, and skip a product scaled by zero.
   const auto by_right = dot_products<T>(dtype, a, scaled(b, alpha, dtype), shape, addend);
@@ -103,7 +114,8 @@ Tensor addmm(const Tensor& self, const Tensor& left, const Tensor& right, const 
   }
   if (!self.has_values()) return output;
   with_number_type(self.dtype, [&]<typename T>() {
-    output.write(scaled_sum<T>(addend, left, right, shape, beta, alpha));
+    output.write(shape.inner == 0 ? scaled_addend<T>(addend, beta)
+                                  : scaled_sum<T>(addend, left, right, shape, beta, alpha));
   });
   return output;
 }

@@ -142,6 +142,29 @@ TEST(NnBounds, CatchATermDroppedFromADistanceOrATransform) {
   EXPECT_FALSE(admits(distance, reals(distance).at(0) - std::abs(last - 1)));
 }
 
+TensorResult addmm_of_nothing(DType dtype, double addend, double beta) {
+  return result("addmm.default", {{"self", holding({addend}, dtype)},
+                                  {"mat1", tensor(dtype, {1, 0})},
+                                  {"mat2", tensor(dtype, {0, 1})},
+                                  {"beta", beta}});
+}
+
+TEST(NnBounds, AdmitARoundedBetaWhenThereIsNothingToMultiply) {
+  for (const DType dtype : {Float16, BFloat16}) {
+    for (const double addend : draws(50, dtype, 1, 2, 1)) {
+      const TensorResult reference = addmm_of_nothing(dtype, addend, 0.3);
+      EXPECT_TRUE(admits(reference, addend * 0.3));
+      EXPECT_TRUE(admits(reference, addend * round_to(dtype, 0.3)));
+      EXPECT_FALSE(admits(reference, ulps_off(addend * 0.3, dtype, 4)));
+    }
+  }
+}
+
+TEST(NnBounds, KeepNanOutOfAnEmptyProductOnlyByABetaOfExactlyZero) {
+  EXPECT_EQ(reals(addmm_of_nothing(Float32, NAN, 0)).at(0), 0);
+  EXPECT_TRUE(std::isnan(reals(addmm_of_nothing(Float32, NAN, 1e-60)).at(0)));
+}
+
 TEST(NnBounds, AdmitABfloat16DotProductThatFlushesSubnormals) {
   const TensorResult product =
       result("mm.default", {{"self", tensor(BFloat16, {1, 1}, {0x1p-130})},
