@@ -50,10 +50,10 @@ Tensor multiply(const Tensor& left, const Tensor& right) {
 DType scalar_dtype(DType dtype) { return kHalves.contains(dtype) ? DType::Float32 : dtype; }
 
 template <typename T>
-std::vector<T> scaled(std::vector<T> numbers, const Scalar& factor, DType dtype) {
+std::vector<T> scaled(std::vector<T> numbers, const Scalar& factor, DType factor_dtype) {
   // A complex product by one still turns an infinity into NaN.
-  if (factor.to_complex() == 1.0 && !is_complex(dtype)) return numbers;
-  const T number = scalar_as<T>(factor, scalar_dtype(dtype));
+  if (factor.to_complex() == 1.0 && !is_complex(factor_dtype)) return numbers;
+  const T number = scalar_as<T>(factor, factor_dtype);
   for (T& each : numbers) each *= number;
   return numbers;
 }
@@ -67,27 +67,25 @@ bool vanishes(const Scalar& factor, DType dtype) {
 /// lets NaNs through.
 template <typename T>
 std::vector<T> scaled_addend(const Tensor& self, const Scalar& beta) {
-  if (!beta.to_bool()) return std::vector<T>(self.numel());
-  std::vector<T> numbers = self.values<T>();
-  const T factor = scalar_as<T>(beta, self.dtype);
-  for (T& each : numbers) each *= factor;
-  return numbers;
+  return beta.to_bool() ? scaled(self.values<T>(), beta, self.dtype) : std::vector<T>(self.numel());
 }
 
 template <typename T>
 std::vector<T> scaled_sum(const Tensor& self, const Tensor& left, const Tensor& right,
                           const ProductShape& shape, const Scalar& beta, const Scalar& alpha) {
   const DType dtype = self.dtype;
-  const std::vector<T> addend =
-      vanishes(beta, dtype) ? std::vector<T>(self.numel()) : scaled(self.values<T>(), beta, dtype);
+  const DType factor_dtype = scalar_dtype(dtype);
+  const std::vector<T> addend = vanishes(beta, dtype)
+                                    ? std::vector<T>(self.numel())
+                                    : scaled(self.values<T>(), beta, factor_dtype);
   const std::vector<T> a = left.values<T>();
   const std::vector<T> b = right.values<T>();
-  std::vector<T> sums = dot_products<T>(dtype, scaled(a, alpha, dtype), b, shape, addend);
+  std::vector<T> sums = dot_products<T>(dtype, scaled(a, alpha, factor_dtype), b, shape, addend);
   if (alpha.to_complex() == 1.0) return sums;
 
   // A kernel may as well scale the other operand or the product, and skip a product scaled by zero.
-  const auto by_right = dot_products<T>(dtype, a, scaled(b, alpha, dtype), shape, addend);
-  const auto by_product = scaled(dot_products<T>(dtype, a, b, shape), alpha, dtype);
+  const auto by_right = dot_products<T>(dtype, a, scaled(b, alpha, factor_dtype), shape, addend);
+  const auto by_product = scaled(dot_products<T>(dtype, a, b, shape), alpha, factor_dtype);
   const bool may_skip = vanishes(alpha, dtype);
   for (std::size_t i = 0; i < sums.size(); ++i) {
     sums[i] = either(either(sums[i], by_right[i]), by_product[i] + addend[i]);
