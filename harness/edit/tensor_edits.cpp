@@ -7,8 +7,6 @@
 namespace conform {
 namespace {
 
-constexpr std::int64_t kMostRepeatedValues = 1 << 15;
-
 Dims strides_like(const TensorSpec& tensor, const Dims& sizes) {
   if (tensor.strides == row_major_strides(tensor.sizes)) return row_major_strides(sizes);
   Dims strides(sizes.size());
@@ -38,8 +36,8 @@ TensorSpec cut(const TensorSpec& tensor, const Dims& sizes, const Dims& shift) {
   TensorSpec result{tensor.dtype, sizes, strides_like(tensor, sizes), tensor.offset, tensor.device};
   const auto* values = std::get_if<TensorSpec::Values>(&tensor.data);
   if (values == nullptr) result.data = tensor.data;
-  // A tensor that grows this far is seldom run, and listing its values would take megabytes.
-  const bool outgrows = result.numel() > std::max(kMostRepeatedValues, tensor.numel());
+  // A sweep lists more values than the cap, and keeps them while it is cut down.
+  const bool outgrows = result.numel() > std::max(kLargestDrawn, tensor.numel());
   if (values == nullptr || values->empty() || outgrows || !result.can_be_allocated()) return result;
   const Dims old_steps = row_major_strides(tensor.sizes);
   Dims sources{0};
@@ -62,6 +60,10 @@ TensorSpec cut(const TensorSpec& tensor, const Dims& sizes, const Dims& shift) {
 
 }  // namespace
 
+bool can_be_listed(const TensorSpec& tensor) {
+  return tensor.numel() <= kLargestDrawn && tensor.storage_size() <= kLargestDrawn;
+}
+
 TensorSpec with_sizes(const TensorSpec& tensor, const Dims& sizes) {
   return cut(tensor, sizes, Dims(sizes.size()));
 }
@@ -72,7 +74,7 @@ TensorSpec narrowed(const TensorSpec& tensor, std::size_t dim, std::int64_t star
   Dims shift(sizes.size());
   sizes[dim] = length;
   shift[dim] = start;
-  if (start == 0 || tensor.numel() > kMaxSpelledOut || !tensor.can_be_allocated())
+  if (start == 0 || tensor.numel() > kMaxSpelledOut || !can_be_listed(tensor))
     return cut(tensor, sizes, shift);
   // Seeded values go by position, so they would not come along.
   TensorSpec listed = tensor;
@@ -110,7 +112,8 @@ TensorSpec with_dtype(TensorSpec tensor, DType dtype) {
 
 TensorSpec with_layout(TensorSpec tensor, const Dims& strides, std::int64_t offset) {
   // What the overlap hid must not come back to light.
-  if (is_expanded(tensor) && std::holds_alternative<TensorSpec::Values>(tensor.data)) {
+  if (is_expanded(tensor) && can_be_listed(tensor) &&
+      std::holds_alternative<TensorSpec::Values>(tensor.data)) {
     tensor.data = tensor.elements();
   }
   tensor.strides = strides;

@@ -4,6 +4,13 @@
 
 namespace conform {
 
+/// The most elements, or storage, of a tensor in a drawn call. No edit lists the values of a larger
+/// one, which a given call may have: they would take up to gigabytes.
+inline constexpr std::int64_t kLargestDrawn = 1 << 15;
+
+/// Its `elements()` and `storage()` are within `kLargestDrawn`.
+bool can_be_listed(const TensorSpec& tensor);
+
 // Each edit keeps as much of the rest as it can: the order and gaps of the layout, and the values.
 
 /// Other sizes of the same rank. Listed values are cut off or repeated along each dimension.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "core/value.h"
@@ -73,6 +74,8 @@ class Draw : public Choices {
 
   // values.cpp
 
+  /// Lists what `element` gives for each element. Past `kLargestDrawn`, one of them fills it.
+  static TensorSpec filled(TensorSpec tensor, const std::function<Scalar()>& element);
   /// With a drawn layout and drawn values.
   TensorSpec tensor(DType dtype, const Dims& sizes);
   /// With values from `low` to `high`, both included: indices, probabilities, variances.

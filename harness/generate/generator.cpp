@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
+#include "harness/edit/tensor_edits.h"
 #include "harness/generate/finish.h"
 #include "harness/generate/mutate.h"
 #include "harness/generate/outputs.h"
@@ -20,7 +21,8 @@ namespace {
 constexpr std::size_t kMostKept = 200;
 /// Mutations pile up, and would otherwise make tensors ever larger.
 constexpr std::int64_t kLargestKept = 600;
-constexpr std::int64_t kLargestDrawn = 1 << 15;
+
+bool is_past_cap(const Call& call) { return largest_tensor(call) > kLargestDrawn; }
 
 /// Calls with one outline teach the search nothing new. Its ties say which sizes are equal.
 std::uint64_t outline(const Call& call, bool with_ties) {
@@ -75,25 +77,26 @@ Generator::Generator(SchemaPtr schema, const Catalog& catalog, DrawOptions optio
   if (sibling && seeds_.empty()) {
     for (const Call& seed : bundled_seeds(schema_)) seeds_.push_back(converted(seed, sibling));
   }
+  std::erase_if(seeds_, is_past_cap);
 }
 
 void Generator::start_from(const std::vector<Call>& calls) {
   for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
     if (call->op() != schema_->name && call->op() != drawn_schema_->name) continue;
-    const bool is_large = largest_tensor(*call) > kLargestDrawn;
+    const bool is_large = is_past_cap(*call);
     const Call small = scaled_down(on_device(*call, {}), kLargestKept, ask_);
     if (call->op() == schema_->name && !(is_large && std::ranges::count(given_, small) > 0)) {
       given_.push_back(is_large ? small : *call);
     }
-    // One that stays large would slow every case, so it is varied only if there is nothing else.
-    if (seeds_.empty() || largest_tensor(small) <= kLargestDrawn)
-      seeds_.push_back(converted(small, drawn_schema_));
+    // One that stays large would slow every case, so it is not varied.
+    if (!is_past_cap(small)) seeds_.push_back(converted(small, drawn_schema_));
   }
 }
 
 Drawn Generator::vary(Choices& choices, const Drawn& parent, const std::optional<Value>& constant) {
-  Draw draw(choices, options_);
   const Call inputs = on_device(converted(parent.call, drawn_schema_), {});
+  if (is_past_cap(inputs) && !options_.huge_sizes) return draw_anew(choices);
+  Draw draw(choices, options_);
   Drawn drawn{inputs, Origin::OneChange};
   if (constant) {
     drawn.call = with_constant(draw, *constant, inputs);
@@ -173,8 +176,15 @@ Drawn Generator::draw_same_signature(Choices& choices) {
 
 Drawn Generator::draw_anew(Choices& choices) {
   Draw draw(choices, options_);
-  const bool searches = is_lost() && (valid_.empty() || !draw.chance(25));
-  return finish(draw, searches ? search(draw) : draw_inputs(draw, pick_origin(draw)));
+  return finish(draw, draw_unfinished(draw));
+}
+
+Drawn Generator::draw_unfinished(Draw& draw) {
+  while (true) {
+    const bool searches = is_lost() && (valid_.empty() || !draw.chance(25));
+    Drawn drawn = searches ? search(draw) : draw_inputs(draw, pick_origin(draw));
+    if (!is_past_cap(drawn.call)) return drawn;
+  }
 }
 
 Drawn Generator::search(Draw& draw) {
@@ -264,7 +274,7 @@ Call Generator::with_finishing_touches(Draw& draw, Call call) {
 
 void Generator::observe(const Drawn& drawn, const Outcome& reference, bool subject_refused) {
   if (stay_) stay_->is_refused |= subject_refused;
-  if (!drawn.inputs) return;
+  if (!drawn.inputs || is_past_cap(*drawn.inputs)) return;
   if (drawn.origin == Origin::Guessed) {
     ++guesses_;
     valid_guesses_ += reference.returned() ? 1 : 0;

@@ -48,6 +48,7 @@ class Generator {
   /// Whether `next` still has calls that it was given.
   bool has_given_calls() const { return !given_.empty(); }
   /// A step away from a call of the caller's choosing. It may put `constant` into the call.
+  /// In the place of a step from one with a tensor past the cap, it draws anew.
   Drawn vary(Choices& choices, const Drawn& parent, const std::optional<Value>& constant);
   /// Tells what became of a call. One that the subject refused is not built on: the
   /// reference may only have failed to check it.
@@ -59,6 +60,8 @@ class Generator {
   Drawn draw_same_signature(Choices& choices);
   /// It has no valid call, or only ones with an empty tensor, which prove little.
   bool is_lost() const { return family_ == nullptr && seeds_.empty() && !has_full_call_; }
+  /// A call without its finishing touches, and with no tensor past the cap.
+  Drawn draw_unfinished(Draw& draw);
   Drawn search(Draw& draw);
   Origin pick_origin(Draw& draw) const;
   Drawn draw_inputs(Draw& draw, Origin origin);

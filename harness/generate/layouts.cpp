@@ -37,7 +37,12 @@ TensorSpec Draw::laid_out_in_order(const TensorSpec& tensor, const Dims& order,
     strides[dim] = size == 1 && stray_units ? between(0, 2 * extent + 2) : extent;
     extent *= std::max<std::int64_t>(size, 1);
   }
-  return with_layout(tensor, strides, chance(percent_irregular) ? between(1, 7) : 0);
+  const std::int64_t offset = chance(percent_irregular) ? between(1, 7) : 0;
+  // Gaps must not take the storage past the cap.
+  if (tensor.numel() <= kLargestDrawn &&
+      !can_be_listed({tensor.dtype, tensor.sizes, strides, offset}))
+    return with_layout(tensor, strides_in_order(tensor.sizes, order));
+  return with_layout(tensor, strides, offset);
 }
 
 TensorSpec Draw::laid_out(const TensorSpec& tensor) {

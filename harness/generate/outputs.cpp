@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "harness/edit/tensor_edits.h"
+
 namespace conform {
 namespace {
-
-constexpr std::int64_t kLargestOutput = 1 << 16;
 
 bool same_type(const Parameter& a, const Parameter& b) {
   return a.type.list == b.type.list && a.type.optional == b.type.optional &&
@@ -34,7 +34,7 @@ TensorSpec draw_output(Draw& draw, const Result* result, const TensorSpec& main)
       known != nullptr && category(known->dtype) != Category::Opaque ? known->dtype : main.dtype;
   if (draw.chance(known != nullptr ? 10 : 25)) dtype = draw.dtype();
   const Dims& sizes = known != nullptr ? known->sizes : main.sizes;
-  switch (element_count(sizes) > kLargestOutput ? 1 : draw.weighted({55, 38, 7})) {
+  switch (element_count(sizes) > kLargestDrawn ? 1 : draw.weighted({55, 38, 7})) {
     case 0:
       return draw.laid_out(TensorSpec::contiguous(dtype, sizes));
     case 1:

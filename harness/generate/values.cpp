@@ -1,19 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/edit/tensor_edits.h"
 #include "harness/generate/draw.h"
 
 namespace conform {
-namespace {
-
-template <typename Element>
-TensorSpec::Values draw_values(std::int64_t count, const Element& element) {
-  TensorSpec::Values values(count);
-  for (Scalar& value : values) value = element();
-  return values;
-}
-
-}  // namespace
 
 double Draw::real(const FloatFormat& format) {
   const double sign = chance(50) ? -1 : 1;
@@ -81,25 +72,32 @@ Scalar Draw::scalar(DType operand) {
   }
 }
 
+TensorSpec Draw::filled(TensorSpec tensor, const std::function<Scalar()>& element) {
+  if (!can_be_listed(tensor)) {
+    tensor.data = TensorSpec::Fill{element()};
+    return tensor;
+  }
+  TensorSpec::Values values(tensor.numel());
+  for (Scalar& value : values) value = element();
+  tensor.data = std::move(values);
+  return tensor;
+}
+
 TensorSpec Draw::tensor(DType dtype, const Dims& sizes) {
   TensorSpec result = laid_out(TensorSpec::contiguous(dtype, sizes));
   const bool lists_values = options_.values || (result.numel() <= kMaxSpelledOut && chance(15));
-  if (lists_values) {
-    result.data = draw_values(result.numel(), [&] { return element(dtype); });
-  } else {
-    result.data = TensorSpec::Seed{between(0, kSeedPeriod - 1)};
-  }
+  if (lists_values) return filled(std::move(result), [&] { return element(dtype); });
+  result.data = TensorSpec::Seed{between(0, kSeedPeriod - 1)};
   return result;
 }
 
 TensorSpec Draw::tensor_between(DType dtype, const Dims& sizes, double low, double high) {
   TensorSpec result = laid_out(TensorSpec::contiguous(dtype, sizes));
   const int bits = options_.values ? 53 : 8;  // where no value is compared, coarse ones will do
-  result.data = draw_values(result.numel(), [&] {
+  return filled(std::move(result), [&] {
     if (is_inexact(dtype)) return nearest_element(dtype, low + (high - low) * fraction(bits));
     return nearest_element(dtype, between(std::llround(low), std::llround(high)));
   });
-  return result;
 }
 
 }  // namespace conform

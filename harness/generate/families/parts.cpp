@@ -168,12 +168,10 @@ TensorSpec tensor_holding(Draw& draw, DType dtype, const Dims& sizes, const Dims
 TensorSpec tensor_with_zeros(Draw& draw, DType dtype, const Dims& sizes) {
   TensorSpec tensor = draw.laid_out(TensorSpec::contiguous(dtype, sizes));
   const int percent_zero = draw.pick({50, 50, 15, 85, 100});
-  TensorSpec::Values values(tensor.numel(), nearest_element(dtype, 0));
-  for (Scalar& value : values) {
-    if (!draw.chance(percent_zero)) value = dtype == DType::Bool ? true : draw.element(dtype);
-  }
-  tensor.data = std::move(values);
-  return tensor;
+  return Draw::filled(std::move(tensor), [&] {
+    if (draw.chance(percent_zero)) return nearest_element(dtype, 0);
+    return dtype == DType::Bool ? Scalar(true) : draw.element(dtype);
+  });
 }
 
 }  // namespace conform
