@@ -156,7 +156,10 @@ Dims Guesser::related_sizes() {
     case 2:
       return {known_size(), known_size()};
     case 3:
-      if (!sizes.empty()) sizes[draw_.between(0, std::ssize(sizes) - 1)] = draw_.size();
+      if (!sizes.empty()) {
+        const std::int64_t size = draw_.size();
+        sizes[draw_.between(0, std::ssize(sizes) - 1)] = size;
+      }
       return sizes;
     case 4:
       if (!sizes.empty()) sizes.erase(sizes.begin() + draw_.between(0, std::ssize(sizes) - 1));

@@ -73,15 +73,17 @@ void mutate_tensor(Draw& draw, TensorSpec& tensor) {
           tensor,
           draw.dtype(is_inexact(tensor.dtype) && draw.chance(70) ? DTypes::Floating : DTypes::Any));
       return;
-    case 1:
-      tensor =
-          with_new_dim(tensor, draw.between(0, tensor.rank()), draw.chance(50) ? draw.size() : 1);
+    case 1: {
+      const std::int64_t place = draw.between(0, tensor.rank());
+      tensor = with_new_dim(tensor, place, draw.chance(50) ? draw.size() : 1);
       return;
-    case 2:
-      tensor.data = draw.tensor_between(tensor.dtype, tensor.sizes, draw.chance(40) ? -1 : 0,
-                                        static_cast<double>(draw.between(0, 4)))
-                        .data;
+    }
+    case 2: {
+      const double low = draw.chance(40) ? -1 : 0;
+      const auto high = static_cast<double>(draw.between(0, 4));
+      tensor.data = draw.tensor_between(tensor.dtype, tensor.sizes, low, high).data;
       return;
+    }
     case 3:
       tensor = narrowed(tensor, dim, 0, another_size(draw, tensor.sizes[dim]));
       return;

@@ -30,7 +30,8 @@ std::int64_t Draw::size(std::int64_t least) {
 
 std::int64_t Draw::boundary_size() {
   const std::int64_t block = pick({8, 16, 32, 64, 128, 256});
-  return block * (block < 128 && chance(25) ? between(2, 3) : 1) + pick({0, 0, 1, -1});
+  const std::int64_t blocks = block < 128 && chance(25) ? between(2, 3) : 1;
+  return block * blocks + pick({0, 0, 1, -1});
 }
 
 Dims Draw::shape(std::int64_t least_rank, std::int64_t most_rank, std::int64_t least_size) {

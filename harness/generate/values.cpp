@@ -10,7 +10,8 @@ double Draw::real(const FloatFormat& format) {
   const double sign = chance(50) ? -1 : 1;
   if (value_mood_ == ValueMood::Steps) return sign * static_cast<double>(between(0, 8)) / 2;
   if (value_mood_ == ValueMood::Wide) {
-    return sign * std::ldexp(1 + fraction(), static_cast<int>(between(-14, 14)));
+    const double significand = 1 + fraction();
+    return sign * std::ldexp(significand, static_cast<int>(between(-14, 14)));
   }
   if (value_mood_ == ValueMood::Special && chance(35)) {
     const double smallest_normal = std::ldexp(1.0, format.min_exponent);

@@ -82,7 +82,10 @@ void cross_distances(Draw& draw, Call& call) {
   const Operands operands{draw, call, draw.dtype(mostly(draw, DTypes::Wide, DTypes::Floating))};
   Extents n = draw_extents(draw);
   // From 26 rows on, Euclidean distances go by way of a matrix product.
-  if (n.inner < 8 && draw.chance(10)) (draw.chance(50) ? n.rows : n.columns) = draw.between(25, 26);
+  if (n.inner < 8 && draw.chance(10)) {
+    const std::int64_t count = draw.between(25, 26);
+    (draw.chance(50) ? n.rows : n.columns) = count;
+  }
   Dims batch(draw.pick({0, 0, 1, 1, 2}), n.batch);
   if (batch.size() > 1) batch[0] = draw.between(1, 2);
   const bool broadcasts_left = draw.chance(50);
