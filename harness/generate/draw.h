@@ -19,6 +19,9 @@ struct DrawOptions {
   std::vector<DType> dtypes;    ///< --dtype; empty for any
   /// If a side compiles its calls, how many in a row share a signature (signatures.h); else 0.
   std::int64_t cases_per_signature = 0;
+  /// A side generates code, so the inputs that compilers get wrong should be common. It needs
+  /// `values` and `extreme_values`.
+  bool for_compilers = false;
 };
 
 /// The dtypes that a family's operators mostly accept.
@@ -41,6 +44,8 @@ class Draw : public Choices {
 
   std::uint64_t below(std::uint64_t count) override { return source_.below(count); }
   const DrawOptions& options() const { return options_; }
+  /// As `chance` when drawing for compilers. Otherwise false, and no choice is used up.
+  bool chance_for_compilers(int percent) { return options_.for_compilers && chance(percent); }
 
   // shapes.cpp
 
@@ -48,6 +53,8 @@ class Draw : public Choices {
   std::int64_t size(std::int64_t least = 0);
   /// Near a multiple of 8 to 256, where vector loops and blocks end.
   std::int64_t boundary_size();
+  /// Within 2 of a vector width from 8 to 64, so that a vector loop has a short or a long tail.
+  std::int64_t vector_length(std::int64_t least = 0);
   /// Of at most a few thousand elements. Now and then one size is a boundary size.
   Dims shape(std::int64_t least_rank = 0, std::int64_t most_rank = 6, std::int64_t least_size = 0);
   /// Mostly `shape` itself, else with leading dimensions dropped and some sizes 1.
@@ -83,6 +90,8 @@ class Draw : public Choices {
   /// Mostly one whose category is no higher than that of `operand`.
   Scalar scalar(DType operand);
   Scalar element(DType dtype);
+  /// A factor that is not whole, often so near 1 that it leaves a small size as it is.
+  double fractional_scale() { return pick({1.05, 1.1, 1.2, 1.3, 1.5, 1.75, 2.3, 0.9, 0.75, 0.6}); }
 
  private:
   enum class LayoutMood { Plain, Alike, Free };

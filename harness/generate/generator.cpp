@@ -69,7 +69,8 @@ Generator::Generator(SchemaPtr schema, const Catalog& catalog, DrawOptions optio
     : schema_(std::move(schema)),
       options_(std::move(options)),
       ask_(std::move(ask)),
-      largest_kept_(kLargestKept) {
+      largest_kept_(kLargestKept),
+      novelty_(options_.for_compilers) {
   const SchemaPtr sibling = functional_sibling(*schema_, catalog);
   drawn_schema_ = sibling ? sibling : schema_;
   family_ = Families::standard().find(*drawn_schema_);
@@ -132,46 +133,10 @@ Drawn Generator::next(Choices& choices) {
     given_.pop_back();
     return drawn;
   }
-  if (options_.cases_per_signature == 0) return draw_anew(choices);
+  if (options_.cases_per_signature == 0 && !options_.for_compilers) return draw_anew(choices);
   const bool stays = stay_ && stay_->cases < options_.cases_per_signature;
+  if (options_.for_compilers) return stays ? draw_next_values(choices) : draw_aimed(choices);
   return stays ? draw_same_signature(choices) : draw_new_signature(choices);
-}
-
-/// Of many draws, the valid one that is least like those before it.
-Drawn Generator::draw_new_signature(Choices& choices) {
-  constexpr int kCandidates = 100;
-  stay_.reset();
-  std::optional<Drawn> last;
-  for (int i = 0, best = -1; i < kCandidates; ++i) {
-    last = draw_anew(choices);
-    // An empty tensor has no values to compare, which would waste the signature.
-    const int novelty = novelty_.of(last->call) / (has_empty_tensor(last->call) ? 2 : 1);
-    if (novelty <= best) continue;
-    const Outcome outcome = ask_(last->call);
-    if (outcome.status == Status::Crashed) {
-      stay_.reset();
-      break;
-    }
-    observe(*last, outcome, /*subject_refused=*/false);
-    if (!outcome.returned()) continue;
-    best = novelty;
-    stay_ = Stay{{last->call, last->origin}};
-  }
-  if (!stay_) return {std::move(last->call), last->origin};
-  novelty_.add(stay_->drawn.call);
-  return stay_->drawn;
-}
-
-Drawn Generator::draw_same_signature(Choices& choices) {
-  // Where the compiled code does not admit other sizes, each change of them is paid for in full.
-  constexpr std::int64_t kSizesPerSignature = 3;
-  const std::int64_t period = options_.cases_per_signature / kSizesPerSignature + 1;
-  Draw draw(choices, options_);
-  Call& call = stay_->drawn.call;
-  if (stay_->cases++ % period == 0 && !stay_->is_refused) {
-    if (Call resized = with_other_sizes(draw, call); ask_(resized).returned()) call = resized;
-  }
-  return {with_other_values(draw, call), stay_->drawn.origin};
 }
 
 Drawn Generator::draw_anew(Choices& choices) {

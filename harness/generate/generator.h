@@ -5,10 +5,12 @@
 
 #include "core/catalog.h"
 #include "core/outcome.h"
+#include "harness/generate/aims.h"
 #include "harness/generate/families/families.h"
 #include "harness/generate/guess.h"
 #include "harness/generate/near_misses.h"
 #include "harness/generate/signatures.h"
+#include "harness/generate/value_sets.h"
 
 namespace conform {
 
@@ -56,8 +58,6 @@ class Generator {
 
  private:
   Drawn draw_anew(Choices& choices);
-  Drawn draw_new_signature(Choices& choices);
-  Drawn draw_same_signature(Choices& choices);
   /// It has no valid call, or only ones with an empty tensor, which prove little.
   bool is_lost() const { return family_ == nullptr && seeds_.empty() && !has_full_call_; }
   /// A call without its finishing touches, and with no tensor past the cap.
@@ -70,6 +70,15 @@ class Generator {
   Call with_finishing_touches(Draw& draw, Call call);
   const Call& some_valid_call(Draw& draw) const;
   void keep_valid(const Call& call);
+
+  // stays.cpp
+
+  Drawn draw_new_signature(Choices& choices);
+  Drawn draw_same_signature(Choices& choices);
+  /// Unfinished calls, the most wanted first.
+  std::vector<Drawn> candidates_for(Choices& choices, Aim aim);
+  Drawn draw_aimed(Choices& choices);
+  Drawn draw_next_values(Choices& choices);
 
   SchemaPtr schema_;
   /// For an `out=` overload its functional sibling, whose calls are what is drawn and kept.
@@ -93,6 +102,7 @@ class Generator {
     Drawn drawn;
     std::int64_t cases = 1;
     bool is_refused = false;
+    std::vector<ValueSet> unused_value_sets;
   };
   std::optional<Stay> stay_;
   Novelty novelty_;

@@ -6,6 +6,7 @@
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
 #include "harness/edit/tensor_edits.h"
+#include "harness/generate/value_sets.h"
 
 namespace conform {
 namespace {
@@ -54,14 +55,6 @@ Call change_rank_together(Draw& draw, Call call) {
     }
   }
   return call;
-}
-
-void redraw_values(Draw& draw, Call& call) {
-  for (const auto& slot : call.tensors()) {
-    if (is_operand(*slot.parameter, *slot.spec)) {
-      slot.spec->data = draw.tensor(slot.spec->dtype, slot.spec->sizes).data;
-    }
-  }
 }
 
 void mutate_tensor(Draw& draw, TensorSpec& tensor) {
@@ -239,8 +232,7 @@ Call mutate_in_step(Draw& draw, Call call) {
     case 4:
       return change_rank_together(draw, call);
     default:
-      redraw_values(draw, call);
-      return call;
+      return with_value_set(draw, ValueSet::Usual, std::move(call));
   }
 }
 

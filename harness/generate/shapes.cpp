@@ -28,7 +28,14 @@ std::int64_t Draw::size(std::int64_t least) {
   return std::max(least, kSizes[weighted({22, 28, 22, 12, 7, 3, 3, 3})]);
 }
 
+std::int64_t Draw::vector_length(std::int64_t least) {
+  const std::int64_t width = pick({8, 16, 16, 32, 32, 64});
+  const std::int64_t tail = between(-2, 2);
+  return width + tail >= least ? width + tail : vector_length(least);
+}
+
 std::int64_t Draw::boundary_size() {
+  if (chance_for_compilers(85)) return vector_length();
   const std::int64_t block = pick({8, 16, 32, 64, 128, 256});
   const std::int64_t blocks = block < 128 && chance(25) ? between(2, 3) : 1;
   return block * blocks + pick({0, 0, 1, -1});
@@ -43,7 +50,7 @@ Dims Draw::shape(std::int64_t least_rank, std::int64_t most_rank, std::int64_t l
   for (std::int64_t& one : sizes)
     one = is_thin ? std::max(least_size, between(1, 2)) : size(least_size);
   trim_to(sizes, kUsualElements, least_size);
-  if (rank > 0 && chance(12)) {
+  if (rank > 0 && (chance_for_compilers(55) || chance(12))) {
     std::int64_t& long_one = sizes[chance(50) ? rank - 1 : between(0, rank - 1)];
     long_one = 1;
     trim_to(sizes, kElementsBesideBoundary, least_size);

@@ -1,48 +1,16 @@
 #include "harness/generate/signatures.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 
 #include "harness/edit/call_edits.h"
-#include "harness/edit/roles.h"
+#include "harness/generate/features.h"
+#include "harness/generate/value_sets.h"
 
 namespace conform {
 namespace {
 
 constexpr std::int64_t kLargestResized = 1 << 12;
-
-/// Promotion and the choice of a kernel go by category, and treat the 16-bit floats apart.
-std::string kind_of(const Value& value) {
-  if (value.is<TensorSpec>()) {
-    const DType dtype = value.as<TensorSpec>().dtype;
-    if (is_floating(dtype) && byte_size(dtype) == 2) return std::string(name(dtype));
-    return fmt::format("tensor {}", static_cast<int>(category(dtype)));
-  }
-  if (value.is<Scalar>()) {
-    return fmt::format("number {}", static_cast<int>(value.as<Scalar>().category()));
-  }
-  if (value.is<Value::List>()) {
-    const auto& list = value.as<Value::List>();
-    return list.empty() ? "empty list" : "list of " + kind_of(list[0]);
-  }
-  return value.is<std::string>() ? value.as<std::string>() : "none";
-}
-
-std::vector<std::string> features_of(const Call& call) {
-  std::vector<std::string> kinds;
-  std::vector<std::string> features;
-  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-    const std::string kind = fmt::format(
-        "{}: {}", i, call.is_default(i) ? "default" : kind_of(call.resolve(call.arguments[i])));
-    features.push_back(kind);
-    for (const std::string& earlier : kinds)
-      features.push_back(fmt::format("{}, {}", earlier, kind));
-    kinds.push_back(kind);
-  }
-  return features;
-}
 
 bool has_complex_number(const Call& call) {
   bool found = false;
@@ -56,24 +24,37 @@ bool has_complex_number(const Call& call) {
 }  // namespace
 
 int Novelty::of(const Call& call) const {
-  const auto is_new = [&](const std::string& feature) { return !seen_.contains(feature); };
-  const auto count = static_cast<int>(std::ranges::count_if(features_of(call), is_new));
+  const auto is_new = [&](std::uint64_t feature) { return !seen_.contains(feature); };
+  const Features features = features_of(call, for_compilers_);
+  const auto alone = static_cast<int>(std::ranges::count_if(features.alone, is_new));
+  const auto paired = static_cast<int>(std::ranges::count_if(features.paired, is_new));
+  // The share of its pairs, since by their count a tensor would always beat a number.
+  if (for_compilers_) return 100 * alone + 100 * paired / std::max<int>(features.paired.size(), 1);
   // Few programs use complex numbers, and a cause is shown by the first call that meets it.
   constexpr int kHeadStart = 1000;
+  const int count = alone + paired;
   return count == 0 || has_complex_number(call) ? count : count + kHeadStart;
 }
 
 void Novelty::add(const Call& call) {
-  for (std::string& feature : features_of(call)) seen_.insert(std::move(feature));
+  const Features features = features_of(call, for_compilers_);
+  seen_.insert(features.alone.begin(), features.alone.end());
+  seen_.insert(features.paired.begin(), features.paired.end());
+}
+
+void Novelty::add_refused(const Call& call) {
+  constexpr int kMostRefusals = 3;
+  const Features features = features_of(call, for_compilers_);
+  for (const auto* some : {&features.alone, &features.paired}) {
+    for (const std::uint64_t feature : *some) {
+      if (++refusals_[feature] == kMostRefusals) seen_.insert(feature);
+    }
+  }
 }
 
 Call with_other_values(Draw& draw, Call call) {
-  for (const auto& slot : call.tensors()) {
-    if (is_operand(*slot.parameter, *slot.spec)) {
-      slot.spec->data = draw.tensor(slot.spec->dtype, slot.spec->sizes).data;
-    }
-  }
-  return call;
+  const ValueSet set = draw.options().for_compilers ? draw.pick(kValueSets) : ValueSet::Usual;
+  return with_value_set(draw, set, std::move(call));
 }
 
 Call with_other_sizes(Draw& draw, const Call& call) {

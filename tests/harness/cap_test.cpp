@@ -43,7 +43,8 @@ TEST(Cap, HoldsForTheCallsOfAnyOverload) {
   for (std::size_t i = 0; i < names.size(); i += 41) {
     const SchemaPtr schema = Catalog::bundled().at(names[i]);
     if (inexpressible_argument(*schema)) continue;
-    Generator generator(schema, Catalog::bundled(), {.values = true}, ask);
+    Generator generator(schema, Catalog::bundled(),
+                        {.values = true, .extreme_values = true, .for_compilers = i % 5 == 0}, ask);
     const auto choices = random_choices(i);
     for (int count = 0; count < 25; ++count) {
       const Drawn drawn = generator.next(*choices);

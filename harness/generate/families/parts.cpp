@@ -114,6 +114,7 @@ Dims with_size_at(Dims sizes, std::int64_t dim, std::int64_t size) {
 }
 
 std::int64_t inner_size(Draw& draw) {
+  if (draw.chance_for_compilers(50)) return draw.vector_length();
   switch (draw.weighted({82, 10, 8})) {
     case 0:
       return draw.size();
@@ -140,7 +141,7 @@ std::int64_t batch_size(Draw& draw) {
 }
 
 std::int64_t channel_count(Draw& draw, std::int64_t plane) {
-  if (draw.chance(16)) {
+  if (draw.chance_for_compilers(15) || draw.chance(16)) {
     const std::int64_t wide = draw.chance(40) ? draw.boundary_size() : draw.pick({8, 9, 16, 17});
     if (wide * plane <= kMostCheapElements) return wide;
   }

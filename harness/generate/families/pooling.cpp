@@ -95,6 +95,16 @@ void adaptive(Draw& draw, Call& call) {
   // Pooling a whole image has a path of its own.
   Dims output = draw.chance(15) ? Dims(rank, 1) : small_sizes(draw, rank);
   if (draw.chance(8)) image.back() = 400 / element_count(with_size_at(image, -1, 1));
+  if (draw.chance_for_compilers(45)) {
+    const bool divides_evenly = draw.chance(60);
+    for (std::int64_t axis = 0; axis < rank; ++axis) {
+      output[axis] = draw.between(1, rank == 3 ? 2 : 3);
+      image[axis] = output[axis] * side_past_unrolling(draw, rank);
+      if (!divides_evenly) image[axis] += draw.between(0, 2);
+    }
+  } else if (draw.chance_for_compilers(60)) {
+    image.back() = draw.vector_length();
+  }
   if (!is_backward(call) && draw.chance(4)) output = with_size_at(output, draw.dim(rank), 0);
   const Pooled sizes = draw_tensors(operands, image, output);
   set_if_present(call, "output_size", output);

@@ -10,6 +10,7 @@ Dims image_sizes(Draw& draw, std::int64_t rank) {
   Dims sizes(rank);
   for (std::int64_t& size : sizes) size = rank == 3 ? draw.between(1, 3) : draw.size(1);
   if (rank < 3 && draw.chance(8)) sizes.back() = draw.between(7, 18);
+  if (draw.chance_for_compilers(45)) sizes.back() = draw.vector_length();
   return sizes;
 }
 
@@ -55,6 +56,7 @@ Dims draw_target(Draw& draw, Call& call, const Dims& image) {
   Value::List factors;
   for (const std::int64_t size : image) {
     double factor = draw.pick({2.0, 2.0, 1.0, 0.5, 1.5, 0.7, 1.1, 1.7, 2.5, 3.0, 1.0 / 3});
+    if (draw.chance_for_compilers(50)) factor = draw.fractional_scale();
     if (static_cast<double>(size) * factor < 1) factor = 2;
     factors.emplace_back(factor);
     output.push_back(static_cast<std::int64_t>(static_cast<double>(size) * factor));

@@ -11,6 +11,11 @@ std::int64_t Window::places(std::int64_t input, bool ceil_mode) const {
   return ceil_mode && has_overhang ? whole + 1 : whole;
 }
 
+std::int64_t side_past_unrolling(Draw& draw, std::int64_t rank) {
+  if (rank == 1) return draw.between(26, 34);
+  return rank == 2 ? draw.between(6, 7) : draw.pick({3, 3, 4});
+}
+
 Windows draw_windows(Draw& draw, const Call& call, std::int64_t rank) {
   const bool is_small = rank == 3;
   const bool dilates = has(call, "dilation") && draw.chance(45);
@@ -22,6 +27,12 @@ Windows draw_windows(Draw& draw, const Call& call, std::int64_t rank) {
   };
   Windows windows(rank, one());
   if (draw.chance(60)) std::generate(windows.begin() + 1, windows.end(), one);
+  if (draw.chance_for_compilers(40)) {
+    for (Window& window : windows) {
+      window.kernel = side_past_unrolling(draw, rank);
+      window.dilation = std::min<std::int64_t>(window.dilation, draw.chance(30) ? 2 : 1);
+    }
+  }
   return windows;
 }
 
@@ -33,6 +44,7 @@ Dims image_for(Draw& draw, const Windows& windows) {
     image.push_back(least + draw.between(0, most_spare));
   }
   if (windows.size() < 3 && draw.chance(6)) image.back() += draw.pick({8, 16, 30});
+  if (draw.chance_for_compilers(50)) image.back() = std::max(image.back(), draw.vector_length());
   return image;
 }
 

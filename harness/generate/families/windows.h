@@ -19,6 +19,8 @@ struct Window {
 /// One for each dimension of the image.
 using Windows = std::vector<Window>;
 
+/// The side of a window that has over 25 elements, past which compilers no longer unroll it.
+std::int64_t side_past_unrolling(Draw& draw, std::int64_t rank);
 /// Often alike in all dimensions. They are dilated only if the overload takes a `dilation`.
 Windows draw_windows(Draw& draw, const Call& call, std::int64_t rank);
 /// The sizes of an image in which each window has at least one place.
