@@ -32,8 +32,8 @@ CaseFile parse_case_file(std::string_view text) {
                 .arguments = arguments_from_json(json["args"]),
                 .subject = string_field(json, "subject"),
                 .reference = string_field(json, "reference"),
-                .source = string_field(json, "source"),
-                .note = string_field(json, "note")};
+                .source = text_field(json, "source"),
+                .note = text_field(json, "note")};
   if (const auto kind = string_field(json, "kind")) file.kind = parse_kind(*kind);
   return file;
 }

@@ -1,6 +1,8 @@
 #include "core/catalog.h"
 
 #include <algorithm>
+#include <cctype>
+#include <filesystem>
 
 #include "core/embedded.h"
 #include "core/error.h"
@@ -36,6 +38,47 @@ bool has_namespace(const Catalog& catalog, std::string_view space) {
   const std::string prefix = fmt::format("{}::", space);
   const auto next = std::lower_bound(catalog.names().begin(), catalog.names().end(), prefix);
   return next != catalog.names().end() && next->starts_with(prefix);
+}
+
+/// "output_path" for "outputPath2".
+std::string in_snake_case(std::string_view name) {
+  std::string words;
+  unsigned char previous = 0;
+  for (const unsigned char letter : name) {
+    if (std::isupper(letter) != 0 && std::islower(previous) != 0) words += '_';
+    words += std::isalpha(letter) != 0 ? static_cast<char>(std::tolower(letter)) : '_';
+    previous = letter;
+  }
+  return words;
+}
+
+bool is_word_for_a_file(std::string_view word) {
+  constexpr std::string_view kEndings[]{"file",     "filename",   "fname",     "path",
+                                        "pathname", "dir",        "dirname",   "directory",
+                                        "folder",   "foldername", "directorie"};
+  if (word.ends_with('s')) word.remove_suffix(1);
+  return !word.ends_with("profile") &&
+         std::ranges::any_of(kEndings, [&](std::string_view end) { return word.ends_with(end); });
+}
+
+/// As "a.pt" and ".bashrc" have, and neither the number "0.5" nor the equation "...i".
+bool has_extension(std::string_view text) {
+  const std::size_t dot = text.rfind('.');
+  if (dot == text.npos || text.substr(0, dot).ends_with("..")) return false;
+  const std::string_view end = text.substr(dot + 1);
+  return std::ranges::any_of(end, [](unsigned char c) { return std::isalpha(c) != 0; }) &&
+         end.find_first_of(" ,>()") == end.npos;
+}
+
+bool may_be_path(const std::string& whole, const Schema& schema) {
+  // The system reads a name up to its first zero byte.
+  const std::string_view text = trim(std::string_view(whole).substr(0, whole.find('\0')));
+  if (whole.find_first_of("/\\") != whole.npos || text.starts_with('~') || has_extension(text))
+    return true;
+  // The operators of ATen that open files are never called, so there "mean" is only a mode.
+  std::error_code ignored;
+  return !schema.name.starts_with("aten::") &&
+         std::filesystem::exists(std::filesystem::symlink_status(text, ignored));
 }
 
 }  // namespace
@@ -108,15 +151,26 @@ std::optional<std::string> reason_never_called(const Schema& schema) {
   static const Rows kRows = read_rows(embedded_text(operator_files(), "never-called.txt"));
   if (auto reason = listed_reason(kRows, schema)) return reason;
   for (const Parameter& parameter : schema.arguments) {
-    for (const std::string_view word : split(parameter.name, '_')) {
-      constexpr std::string_view kWords[]{"file", "filename", "filepath",
-                                          "path", "dir",      "directory"};
-      if (parameter.type.base == BaseType::String && std::ranges::count(kWords, word) > 0) {
-        return fmt::format("its argument '{}' names a file", parameter.name);
-      }
-    }
+    if (parameter.type.base != BaseType::String) continue;
+    const std::string words = in_snake_case(parameter.name);
+    if (std::ranges::any_of(split(words, '_'), is_word_for_a_file))
+      return fmt::format("its argument '{}' names a file", parameter.name);
   }
   return std::nullopt;
+}
+
+std::optional<std::string> names_a_file(const Call& call) {
+  std::optional<std::string> reason;
+  for (std::size_t i = 0; i < call.arguments.size() && !reason; ++i) {
+    const Parameter& parameter = call.schema->arguments[i];
+    if (parameter.type.base != BaseType::String || call.is_default(i)) continue;
+    for_each_item(call.arguments[i], [&](const Value& item) {
+      if (!item.is<std::string>() || !may_be_path(item.as<std::string>(), *call.schema)) return;
+      reason = fmt::format("args.{}: '{:.200}' may be a path, {}", parameter.name,
+                           item.as<std::string>().c_str(), kNoCaseMayNameAFile);
+    });
+  }
+  return reason;
 }
 
 bool has_defined_values(const Schema& schema) {

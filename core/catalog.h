@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/schema.h"
+#include "core/call.h"
 
 namespace conform {
 
@@ -46,6 +46,10 @@ std::string qualified_name(std::string_view spelling, const Catalog& catalog);
 /// Why no call of this operator is ever made, if so: it is in corpus/operators/never-called.txt,
 /// or it takes the name of a file.
 std::optional<std::string> reason_never_called(const Schema& schema);
+/// Why a call that was read from a file must not be run, if so: one of its strings may be a path.
+std::optional<std::string> names_a_file(const Call& call);
+/// Each such reason ends so.
+inline constexpr std::string_view kNoCaseMayNameAFile = "and no case may name a file";
 /// False for random and uninitialised results, whose values are not compared.
 bool has_defined_values(const Schema& schema);
 

@@ -47,15 +47,22 @@ std::string decode_text(std::string bytes) {
 }
 
 std::string read_text_file(const std::filesystem::path& path, std::size_t most_mib) {
-  std::ifstream file(path, std::ios::binary);
+  const auto require_fit = [&](std::uintmax_t size) {
+    if (size > most_mib << 20)
+      throw InputError("{}: larger than the limit of {} MiB", path.string(), most_mib);
+  };
   std::string bytes;
+  std::error_code has_no_size;  // as a pipe
+  if (const std::uintmax_t size = std::filesystem::file_size(path, has_no_size); !has_no_size) {
+    require_fit(size);
+    bytes.reserve(size);
+  }
+  std::ifstream file(path, std::ios::binary);
   std::array<char, 1 << 13> block{};
   while (file) {
     file.read(block.data(), block.size());
+    require_fit(bytes.size() + file.gcount());
     bytes.append(block.data(), file.gcount());
-    if (bytes.size() > most_mib << 20) {
-      throw InputError("{}: larger than the limit of {} MiB", path.string(), most_mib);
-    }
   }
   if (!file.eof()) throw InputError("cannot read {}: {}", path.string(), std::strerror(errno));
   try {
@@ -100,19 +107,21 @@ void remove_drafts(const std::filesystem::path& folder) {
   }
 }
 
-int lock_folder(const std::filesystem::path& folder) {
-  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor < 0)
-    throw InputError("cannot open '{}': {}", folder.string(), std::strerror(errno));
-  // The forks of a run that was just killed hold its lock a moment longer.
-  for (int tries = 0; tries < 100; ++tries) {
+Lock::Lock(const std::filesystem::path& path, std::chrono::milliseconds patience)
+    : descriptor_(open(path.c_str(), O_CLOEXEC | (is_directory(path) ? O_RDONLY : O_RDWR | O_CREAT),
+                       0666)) {
+  if (descriptor_ < 0)
+    throw InputError("cannot open '{}': {}", path.string(), std::strerror(errno));
+  const auto end = std::chrono::steady_clock::now() + patience;
+  while (true) {
     // Some network file systems have no locks, which is no reason to refuse them.
-    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return descriptor;
-    usleep(10'000);
+    is_held_ = flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+    if (is_held_ || std::chrono::steady_clock::now() >= end) return;
+    usleep(5'000);
   }
-  close(descriptor);
-  return -1;
 }
+
+Lock::~Lock() { close(descriptor_); }
 
 void create_writable_folder(const std::filesystem::path& folder) {
   std::error_code error;

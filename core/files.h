@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <string>
 
@@ -19,8 +20,23 @@ void append_to_file(const std::filesystem::path& path, std::string_view text);
 /// Removes what a `write_text_file` into the folder left when it was killed.
 void remove_drafts(const std::filesystem::path& folder);
 
-/// A descriptor that holds the folder's lock until it is closed, or -1 if another process has it.
-int lock_folder(const std::filesystem::path& folder);
+/// Keeps other processes from locking a folder, or a file that it makes if need be.
+class Lock {
+ public:
+  /// The forks of a run that was just killed hold its locks a moment longer. Throws InputError.
+  explicit Lock(const std::filesystem::path& path,
+                std::chrono::milliseconds patience = std::chrono::seconds(1));
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+  ~Lock();
+
+  /// False if another process has it.
+  bool is_held() const { return is_held_; }
+
+ private:
+  int descriptor_;
+  bool is_held_ = false;
+};
 
 /// With its parents. Throws InputError unless it can then be written to.
 void create_writable_folder(const std::filesystem::path& folder);

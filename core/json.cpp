@@ -22,7 +22,13 @@ class KeyChecker final : public Json::json_sax_t {
       throw InputError("{:.40} does not fit in int64", text);
     return true;
   }
-  bool string(std::string& /*value*/) override { return true; }
+  bool string(std::string& value) override {
+    constexpr std::size_t kLongestString = 1 << 20;
+    // A journal has the values of a result as one string of hex digits.
+    if (value.size() > kLongestString && value.find_first_not_of("0123456789abcdef") != value.npos)
+      require_at_most(kLongestString, value.size(), "bytes in a string");
+    return true;
+  }
   bool binary(binary_t& /*value*/) override { return true; }
   bool start_array(std::size_t /*size*/) override { return true; }
   bool end_array() override { return true; }
@@ -40,6 +46,7 @@ class KeyChecker final : public Json::json_sax_t {
   }
   bool key(std::string& key) override {
     constexpr std::size_t kMostKeys = 1000;
+    require_at_most(kLongestName, key.size(), "bytes in a key");
     std::set<std::string>& keys = open_objects_.back();
     if (!keys.insert(key).second) throw InputError("the key {} is given twice", dump_json(key));
     if (keys.size() > kMostKeys) throw InputError("an object has more than {} keys", kMostKeys);
@@ -92,6 +99,12 @@ void require_format(const Json& object, int newest) {
 }
 
 std::optional<std::string> string_field(const Json& object, const std::string& key) {
+  std::optional<std::string> text = text_field(object, key);
+  if (text) require_at_most(kLongestName, text->size(), "bytes in '" + key + "'");
+  return text;
+}
+
+std::optional<std::string> text_field(const Json& object, const std::string& key) {
   const auto found = object.find(key);
   if (found == object.end() || found->is_null()) return std::nullopt;
   if (!found->is_string()) throw InputError("'{}' must be a string", key);

@@ -22,8 +22,11 @@ std::string dump_json(const Json& json);
 void require_keys_among(const Json& object, const std::vector<std::string>& keys);
 /// Checks the "format" of a file's top object against the newest that this release reads.
 void require_format(const Json& object, int newest);
-/// The string under that key, if there is the key. Anything but a string is an InputError.
+/// The string under that key, if there is the key. Anything but a string of up to kLongestName
+/// bytes is an InputError.
 std::optional<std::string> string_field(const Json& object, const std::string& key);
+/// The same for free text, which may be longer.
+std::optional<std::string> text_field(const Json& object, const std::string& key);
 
 // The notation of case files.
 Json scalar_to_json(const Scalar& scalar);

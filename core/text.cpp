@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "core/error.h"
+
 namespace conform {
 namespace {
 
@@ -93,6 +95,10 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& ca
   return nearest == nullptr ? "" : fmt::format("; did you mean '{}'?", *nearest);
 }
 
+void require_at_most(std::size_t limit, std::size_t count, std::string_view what) {
+  if (count > limit) throw InputError("{} {} are more than the limit of {}", count, what, limit);
+}
+
 std::string to_hex(std::span<const std::byte> bytes) {
   constexpr std::string_view kDigits = "0123456789abcdef";
   std::string hex(2 * bytes.size(), '0');
@@ -105,10 +111,10 @@ std::string to_hex(std::span<const std::byte> bytes) {
 
 std::string digest_of(std::string_view text) { return fmt::format("{:016x}", stable_hash(text)); }
 
-std::uint64_t stable_hash(std::string_view text) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
-  return hash;
+std::uint64_t stable_hash(std::string_view text, std::uint64_t so_far) {
+  for (const char letter : text)
+    so_far = (so_far ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
+  return so_far;
 }
 
 }  // namespace conform

@@ -23,10 +23,16 @@ bool glob_matches(const std::string& pattern, const std::string& text);
 /// "; did you mean 'x'?" for the candidate nearest to `word`, or nothing if none is near.
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates);
 
+/// Of operators, arguments, implementations, keys and patterns, in bytes.
+inline constexpr std::size_t kLongestName = 1024;
+/// Throws an InputError that says how many of `what` there are, if that is beyond the limit.
+void require_at_most(std::size_t limit, std::size_t count, std::string_view what);
+
 std::string to_hex(std::span<const std::byte> bytes);
 
 /// FNV-1a: the same on every machine and in every release, as ids and seeds need.
-std::uint64_t stable_hash(std::string_view text);
+/// To go on with a text, `so_far` is the hash of what came before.
+std::uint64_t stable_hash(std::string_view text, std::uint64_t so_far = 0xcbf29ce484222325);
 /// The same, as 16 hex digits.
 std::string digest_of(std::string_view text);
 

@@ -3,9 +3,14 @@
 
 #include "core/error.h"
 #include "core/json.h"
+#include "core/text.h"
 
 namespace conform {
 namespace {
+
+/// Kernels and the shrinker take more than linear time over an argument.
+constexpr std::size_t kLongestArgument = 4096;
+constexpr std::size_t kLongestSchema = 1 << 16;
 
 Json real_to_json(double value) {
   if (std::isfinite(value)) return value;
@@ -169,8 +174,13 @@ Scalar scalar_from_json(const Json& json) {
 
 Value value_from_json(const Json& json) {
   if (json.is_null()) return None{};
-  if (json.is_string()) return json.get<std::string>();
+  if (json.is_string()) {
+    const auto& text = json.get_ref<const std::string&>();
+    require_at_most(kLongestArgument, text.size(), "bytes in a string");
+    return text;
+  }
   if (json.is_array()) {
+    require_at_most(kLongestArgument, json.size(), "items in a list");
     Value::List list;
     for (const Json& item : json) list.push_back(value_from_json(item));
     return list;
@@ -207,7 +217,10 @@ Json schema_to_json(const Schema& schema) {
 }
 
 SchemaPtr schema_from_json(const Json& json) {
-  Schema schema = parse_schema(json.at(0).get_ref<const std::string&>());
+  const auto& text = json.at(0).get_ref<const std::string&>();
+  require_at_most(kLongestSchema, text.size(), "bytes in a schema");
+  Schema schema = parse_schema(text);
+  require_at_most(kLongestName, schema.name.size(), "bytes in an operator's name");
   for (const Json& tag : json.at(1)) schema.tags.insert(tag.get<std::string>());
   return std::make_shared<const Schema>(std::move(schema));
 }

@@ -50,8 +50,20 @@ StoredCase load(const fs::path& path) {
 }  // namespace
 
 Call StoredCase::bind(const Catalog& catalog) const {
+  SchemaPtr schema;
   try {
-    return bind_arguments(catalog.at(qualified_name(file.op, catalog)), file.arguments);
+    schema = catalog.at(qualified_name(file.op, catalog));
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", path.string(), error.what());
+  }
+  return bind(schema);
+}
+
+Call StoredCase::bind(const SchemaPtr& schema) const {
+  try {
+    Call call = bind_arguments(schema, file.arguments);
+    if (const auto reason = names_a_file(call)) throw InputError("{}", *reason);
+    return call;
   } catch (const InputError& error) {
     throw InputError("{}: {}", path.string(), error.what());
   }

@@ -12,8 +12,9 @@ struct StoredCase {
   std::filesystem::path path;
   CaseFile file;
 
-  /// Throws an InputError that names the file.
+  /// Throws an InputError that names the file, also if the call itself names one.
   Call bind(const Catalog& catalog) const;
+  Call bind(const SchemaPtr& schema) const;
 };
 
 /// The folder of a corpus in which `conform fuzz` keeps what it finds.

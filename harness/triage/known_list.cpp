@@ -18,14 +18,18 @@ std::vector<EmbeddedFile> known_files();
 namespace {
 
 constexpr int kKnownFormat = 1;
+constexpr std::size_t kMostEntries = 100'000;
+constexpr std::size_t kMostStringsInAKey = 10'000;
 
 /// One string or a list of them.
 std::vector<std::string> strings(const Json& entry, const std::string& key) {
   const Json value = entry.value(key, Json::array());
+  require_at_most(kMostStringsInAKey, value.size(), "items in '" + key + "'");
   std::vector<std::string> all;
   for (const Json& item : value.is_array() ? value : Json::array({value})) {
     if (!item.is_string()) throw InputError("'{}' must be a string or a list of strings", key);
     all.push_back(item.get<std::string>());
+    require_at_most(kLongestName, all.back().size(), "bytes in '" + key + "'");
   }
   return all;
 }
@@ -49,8 +53,8 @@ KnownList::Entry parse_entry(const Json& json) {
       .tag = string_field(json, "tag"),
       .symptom = string_field(json, "symptom"),
       .needs = strings(json, "needs"),
-      .triage = {string_field(json, "reason").value_or(""),
-                 string_field(json, "fault").value_or(""), json.value("deliberate", false)}};
+      .triage = {text_field(json, "reason").value_or(""), string_field(json, "fault").value_or(""),
+                 json.value("deliberate", false)}};
   if (const auto kind = string_field(json, "kind")) entry.kind = parse_kind(*kind);
   for (std::string& op : entry.ops) op = qualified_pattern(op);
   if (entry.triage.reason.empty()) throw InputError("needs a 'reason'");
@@ -139,7 +143,7 @@ std::vector<std::string> KnownList::unmatched(const RunResults& run) const {
       was_tried = !matches(entry, run.findings[j], traits[j]);
     }
     if (!was_tried) continue;
-    lines.push_back(fmt::format("entries[{}] ({}: {})", i,
+    lines.push_back(fmt::format("entries[{}] ({}: {:.200})", i,
                                 (entry.ops.empty() ? entry.ids : entry.ops)[0],
                                 entry.triage.reason));
   }
@@ -154,6 +158,7 @@ std::string with_entries_for(std::string text, const std::vector<Finding>& findi
   }
   KnownList::parse(text);
   const std::size_t count = parse_json(text)["entries"].size();
+  require_at_most(kMostEntries, count + findings.size(), "entries");
   std::vector<std::string> entries;
   for (const Finding& finding : findings) {
     entries.push_back("\n  " + dump_json({{"op", finding.op()},
@@ -192,6 +197,7 @@ void KnownList::add(std::string_view text, std::optional<std::string_view> torch
   if (!json.contains("entries") || !json["entries"].is_array()) {
     throw InputError("needs a list of 'entries'");
   }
+  require_at_most(kMostEntries, json["entries"].size(), "entries");
   for (std::size_t i = 0; i < json["entries"].size(); ++i) {
     try {
       entries_.push_back(parse_entry(json["entries"][i]));
