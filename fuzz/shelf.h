@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "core/files.h"
 #include "harness/campaign/plan.h"
 #include "harness/generate/generator.h"
 
@@ -20,11 +21,11 @@ class Shelf {
   Shelf(const std::filesystem::path& corpus, const Task& task);
 
   /// A file that does not fit the schema adds to `errors`, and stays where it is.
-  std::vector<Item> load(std::vector<std::string>& errors) const;
+  std::vector<Item> load(std::vector<std::string>& errors);
   Item item_for(Drawn drawn) const;
   /// Throws InputError.
   void put(const Item& item) const;
-  /// Unless someone has edited or renamed its file.
+  /// Unless someone has edited or renamed its file, or another run had the shelf at the `load`.
   void remove(const Item& item) const;
 
  private:
@@ -32,6 +33,8 @@ class Shelf {
 
   const Task& task_;
   std::filesystem::path folder_;
+  /// If two runs pruned at once, each could drop a case for one that the other drops.
+  std::optional<Lock> pruning_;
 };
 
 }  // namespace conform::fuzz
