@@ -11,6 +11,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from typing import Any
 
@@ -20,6 +21,8 @@ OVERLOADS_IN_A_BATCH = 50
 LEAST_BATCHES_FOR_A_THREAD = 2
 CONNECT_SECONDS = 15
 WAIT_FOR_A_WORKER_SECONDS = 600
+#: How long after the end of --time a batch may still come back: a share of it, and seconds more.
+LATE_SHARE, LATE_SECONDS = 0.1, 3
 
 
 def command_for(order: Order, overloads: list[str]) -> list[str]:
@@ -57,12 +60,30 @@ def run_batch(order: Order, overloads: list[str]) -> bytes:
     return journal
 
 
-def run(order: Order, overloads: list[str]) -> int:
-    from distributed import Client, as_completed
+def give_up_after(seconds: float, reason: str) -> None:
+    """Ends this process, whichever call of Dask it waits in. Dask then cancels its batches."""
 
+    def give_up() -> None:
+        print(f"conform: {reason}", file=sys.stderr, flush=True)
+        os._exit(2)
+
+    timer = threading.Timer(seconds, give_up)
+    timer.daemon = True
+    timer.start()
+
+
+def run(order: Order, overloads: list[str]) -> int:
     seconds = order["seconds"]
     order |= {"python": sys.executable, "folder": os.getcwd()}
     order["end"] = None if seconds is None else time.time() + seconds
+    if seconds is not None:
+        give_up_after(
+            max(seconds, 0) * (1 + LATE_SHARE) + LATE_SECONDS,
+            f"--time is over, and the cluster at {order['scheduler']} has not done its work",
+        )
+
+    from distributed import Client
+
     failed = False
     with Client(order["scheduler"], timeout=CONNECT_SECONDS) as client:
         if not client.nthreads():
@@ -72,14 +93,18 @@ def run(order: Order, overloads: list[str]) -> int:
         if seconds is None:  # else every batch runs from now to the end
             count = max(count * LEAST_BATCHES_FOR_A_THREAD, len(overloads) // OVERLOADS_IN_A_BATCH)
         batches = [overloads[i::count] for i in range(min(count, len(overloads)))]
-        futures = [client.submit(run_batch, order, one, pure=False, retries=1) for one in batches]
-        for future in as_completed(futures):
-            try:
-                sys.stdout.buffer.write(future.result())
-                sys.stdout.flush()
-            except Exception as error:
-                print(f"conform: a batch is lost: {error}", file=sys.stderr)
-                failed = True
+        futures = {client.submit(run_batch, order, one, pure=False, retries=1) for one in batches}
+        while futures:
+            client.wait_for_workers(1, timeout=WAIT_FOR_A_WORKER_SECONDS)
+            time.sleep(0.2)
+            for future in [one for one in futures if one.done()]:
+                futures.remove(future)
+                try:
+                    sys.stdout.buffer.write(future.result())
+                    sys.stdout.flush()
+                except Exception as error:
+                    print(f"conform: a batch is lost: {error}", file=sys.stderr)
+                    failed = True
     return 2 if failed else 0
 
 
