@@ -34,8 +34,9 @@ int run_accept(const Options& options) {
     write_text_file(std::filesystem::weakly_canonical(path, ignored),
                     with_entries_for(text, findings, options.reason));
   }
-  fmt::print("Added {} to {}. Runs use it with --known {}\n",
-             counted(std::ssize(findings), "finding"), printable(path), shell_word(path));
+  print_output(fmt::format("Added {} to {}. Runs use it with --known {}\n",
+                           counted(std::ssize(findings), "finding"), printable(path),
+                           shell_word(path)));
   return kClean;
 }
 

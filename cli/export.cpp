@@ -128,8 +128,8 @@ int run_export(const Options& options, Workbench& workbench) {
   }
   for (const std::string& error : errors) print_error(error);
   if (samples.empty()) throw InputError("there is no case to export");
-  fmt::print("{}", embedded_text(script_files(), "samples.py.in"));
-  for (const auto& [op, of_op] : samples) fmt::print("{}", function_for(op, of_op));
+  print_output(embedded_text(script_files(), "samples.py.in"));
+  for (const auto& [op, of_op] : samples) print_output(function_for(op, of_op));
   return errors.empty() ? kClean : kCouldNotRun;
 }
 

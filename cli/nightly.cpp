@@ -1,6 +1,10 @@
+#include <algorithm>
+
 #include "cli/commands.h"
 #include "cli/parts.h"
+#include "core/error.h"
 #include "core/files.h"
+#include "core/text.h"
 #include "fuzz/libfuzzer.h"
 #include "harness/campaign/replay.h"
 #include "reports/journal.h"
@@ -20,12 +24,31 @@ std::filesystem::path last_night_file(const Options& options) {
   return std::filesystem::path(options.corpus[0]) / fmt::format("last-night{}.jsonl", shard);
 }
 
+/// The last night may be a stranger's. What is left out counts as unchecked, and not as fixed.
+TaskResults safe_to_run(TaskResults earlier, const std::string& source, Session& session) {
+  std::erase_if(earlier, [&](const auto& task) {
+    return std::ranges::any_of(task.second.findings, [&](const Finding& finding) {
+      const std::optional<std::string> reason = names_a_file(finding.evidence.call);
+      if (reason)
+        session.leave_out(fmt::format("{}: finding {}: {}", source, finding.id(), *reason));
+      return reason.has_value();
+    });
+  });
+  return earlier;
+}
+
 }  // namespace
 
 int run_nightly(Options options, Workbench& workbench) {
   fuzz::require_libfuzzer();
   if (options.corpus.empty()) options.corpus = {kept_corpus(options)};
   const std::filesystem::path file = last_night_file(options);
+  create_writable_folder(options.corpus[0]);
+  const Lock lock(file.string() + ".lock");
+  if (!lock.is_held()) {
+    throw InputError("another nightly run is using {}: wait for it, or choose another --corpus",
+                     file.string());
+  }
   std::optional<RunResults> last_night;
   if (std::error_code ignored; std::filesystem::exists(file, ignored))
     last_night = read_results(file);
@@ -38,7 +61,6 @@ int run_nightly(Options options, Workbench& workbench) {
     session.run().note(
         "This is the first night of this corpus, so every finding that is not known is new.");
   session.open(campaign.tasks, campaign.key);
-  create_writable_folder(options.corpus[0]);
   session.show_progress(/*counts_tasks=*/false, campaign.settings().time);
   const auto until = [&](double share) {
     CheckSettings settings = campaign.settings();
@@ -48,8 +70,10 @@ int run_nightly(Options options, Workbench& workbench) {
 
   session.settle();
   if (session.baseline()) {
-    recheck(campaign.tasks, session.baseline()->tasks(), until(kEndOfReplay), workbench,
-            session.recorder());
+    const std::string source =
+        options.against.empty() ? file.string() : join(options.against, ", ");
+    recheck(campaign.tasks, safe_to_run(session.baseline()->tasks(), source, session),
+            until(kEndOfReplay), workbench, session.recorder());
   }
   session.settle_as_recheck();
   if (options.scheduler.empty()) {

@@ -4,7 +4,9 @@
 
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <sstream>
 
+#include "cli/output.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "core/version.h"
@@ -55,6 +57,14 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& flag,
       ->take_all();
 }
 
+/// The parts of a run (cli/parts.h) get this flag as it was given.
+void inherit(Options& options, CLI::Option* flag) {
+  flag->each([&options, flag](const std::string& value) {
+    // Joined, since a value may start with a dash.
+    options.inherited.push_back(flag->get_name() + "=" + value);
+  });
+}
+
 void add_torch_flags(CLI::App& command, Options& options) {
   add_value(command, "--python", "PATH", "The interpreter whose PyTorch is checked [python3]",
             [&](const std::string& path) {
@@ -62,9 +72,14 @@ void add_torch_flags(CLI::App& command, Options& options) {
               options.python_was_named = true;
             })
       ->envname("CONFORM_PYTHON");
-  command.add_flag("--no-torch", options.no_torch, "Use the built-in implementations only");
-  add_repeatable(command, "--import", "MODULE_OR_FILE",
-                 "Load a module, .py or .so that registers operators", options.worker.imports);
+  inherit(options, add_value(command, "--other-python", "PATH",
+                             "A second interpreter: NAME@other runs in it",
+                             [&](const std::string& path) { options.other_python = path; }));
+  inherit(options, command.add_flag("--no-torch", options.no_torch,
+                                    "Use the built-in implementations only"));
+  inherit(options, add_repeatable(command, "--import", "MODULE_OR_FILE",
+                                  "Load a module, .py or .so that registers operators",
+                                  options.worker.imports));
 }
 
 Shard parse_shard(const std::string& text) {
@@ -83,14 +98,18 @@ void add_verdict_flags(CLI::App& command, Options& options) {
   add_repeatable(command, "--against", "DIR", "Earlier results: only what they lack is new",
                  options.against);
   add_value(command, "--out", "DIR", "Where results go [conform-out]",
-            [&](const std::string& folder) { options.out = folder; });
+            [&](const std::string& folder) {
+              options.out = folder;
+              options.out_was_named = true;
+            });
 }
 
 void add_pair_flags(CLI::App& command, Options& options) {
-  add_repeatable(command, "--subject", "NAME", "The implementation under test",
-                 options.pairs.subjects);
-  add_value(command, "--reference", "NAME", "The implementation that it is set against",
-            [&](const std::string& name) { options.pairs.reference = name; });
+  inherit(options, add_repeatable(command, "--subject", "NAME", "The implementation under test",
+                                  options.pairs.subjects));
+  inherit(options,
+          add_value(command, "--reference", "NAME", "The implementation that it is set against",
+                    [&](const std::string& name) { options.pairs.reference = name; }));
   add_torch_flags(command, options);
 }
 
@@ -114,12 +133,16 @@ void add_run_flags(CLI::App& command, Options& options) {
               options.check.jobs = whole_number(text, 1, 1024);
               options.jobs_were_named = true;
             });
-  add_value(command, "--call-timeout", "D", "After this, a call has hung [10s]",
-            [&](const std::string& text) { options.worker.time_limit = parse_duration(text); });
-  add_value(command, "--call-memory", "MIB", "What a worker may allocate for calls [2048]",
-            [&](const std::string& text) {
-              options.worker.memory_bytes = whole_number<std::int64_t>(text, 16, 1 << 30) << 20;
-            });
+  inherit(options, add_value(command, "--call-timeout", "D", "After this, a call has hung [10s]",
+                             [&](const std::string& text) {
+                               options.worker.time_limit = parse_duration(text);
+                             }));
+  inherit(options,
+          add_value(command, "--call-memory", "MIB", "What a worker may allocate for calls [2048]",
+                    [&](const std::string& text) {
+                      options.worker.memory_bytes = whole_number<std::int64_t>(text, 16, 1 << 30)
+                                                    << 20;
+                    }));
 }
 
 void add_check_flags(CLI::App& command, Options& options) {
@@ -127,20 +150,22 @@ void add_check_flags(CLI::App& command, Options& options) {
                  options.ops)
       ->allow_extra_args()
       ->expected(1, -1);
-  add_value(command, "--cases", "N", "Cases for each overload and pair [by the pair's speed]",
-            [&](const std::string& text) {
-              options.check.cases = whole_number<std::int64_t>(text, 1, INT64_MAX);
-            });
-  add_value(command, "--dtype", "NAME", "Only this for the main tensors (repeatable)",
-            [&](const std::string& text) {
-              const DType dtype = parse_dtype(text);
-              if (category(dtype) == Category::Opaque) {
-                throw InputError("a case cannot hold a tensor of {}", text);
-              }
-              std::erase(options.check.dtypes, dtype);
-              options.check.dtypes.push_back(dtype);
-            })
-      ->take_all();
+  inherit(options, add_value(command, "--cases", "N",
+                             "Cases for each overload and pair [by the pair's speed]",
+                             [&](const std::string& text) {
+                               options.check.cases = whole_number<std::int64_t>(text, 1, INT64_MAX);
+                             }));
+  inherit(options,
+          add_value(command, "--dtype", "NAME", "Only this for the main tensors (repeatable)",
+                    [&](const std::string& text) {
+                      const DType dtype = parse_dtype(text);
+                      if (category(dtype) == Category::Opaque) {
+                        throw InputError("a case cannot hold a tensor of {}", text);
+                      }
+                      std::erase(options.check.dtypes, dtype);
+                      options.check.dtypes.push_back(dtype);
+                    })
+              ->take_all());
   add_repeatable(command, "--corpus", "DIR", "Case files to start from; fuzzing adds to the first",
                  options.corpus);
   add_run_flags(command, options);
@@ -172,13 +197,14 @@ void add_commands_that_run_cases(CLI::App& app, Options& options) {
   CLI::App& check = add_command(app, options, Command::Check, "check",
                                 "Generate cases, compare, shrink and report (the default)");
   add_campaign_flags(check, options);
-  check.add_flag("--branches", options.worker.traces, "Count the branches taken in Python kernels");
+  inherit(options, check.add_flag("--branches", options.worker.traces,
+                                  "Count the branches taken in Python kernels"));
 
   CLI::App& fuzz = add_command(app, options, Command::Fuzz, "fuzz",
                                "The same under libFuzzer, guided by coverage, keeping a corpus");
   add_campaign_flags(fuzz, options);
-  fuzz.add_flag("--minimize", options.only_minimizes,
-                "Only run the corpus, and drop what adds no coverage");
+  inherit(options, fuzz.add_flag("--minimize", options.only_minimizes,
+                                 "Only run the corpus, and drop what adds no coverage"));
 
   add_campaign_flags(
       add_command(app, options, Command::Nightly, "nightly",
@@ -321,7 +347,10 @@ std::variant<Options, int> parse_command_line(int argc, const char* const* argv)
   try {
     app.parse(words);
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    std::ostringstream text;
+    const int status = app.exit(request, text);
+    print_output(text.str());
+    return status;
   } catch (const CLI::ParseError& error) {
     throw InputError("{}", error.what());
   }

@@ -27,23 +27,28 @@ enum class Command {
 
 enum ExitStatus : int { kClean = 0, kFound = 1, kCouldNotRun = 2, kInterrupted = 130 };
 
+inline constexpr std::string_view kUsualOut = "conform-out";
+
 struct Options {
   Command command = Command::Check;
-  std::string program;             ///< how the user's shell starts conform
-  std::vector<std::string> words;  ///< the command line, less the program
+  std::string program;                 ///< how the user's shell starts conform
+  std::vector<std::string> words;      ///< the command line, less the program
+  std::vector<std::string> inherited;  ///< the flags of it that its parts get too
   std::vector<std::string> ops;
   std::vector<std::string> paths;
   std::vector<std::string> corpus;
   PairChoice pairs;
   CheckSettings check;
   WorkerSettings worker;
+  std::string other_python;
   bool python_was_named = false;
   bool seed_was_named = false;
   bool jobs_were_named = false;
+  bool out_was_named = false;
   bool no_torch = false;
   std::optional<std::string> known;
   Severity fail_on = Severity::Medium;
-  std::string out = "conform-out";
+  std::string out{kUsualOut};
   std::optional<Shard> shard;
   std::string scheduler;
   std::vector<std::string> against;

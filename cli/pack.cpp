@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 void minimize_into(const fs::path& folder, const Options& given) {
   Options options = given;
   options.corpus = {folder, given.paths[0]};
-  options.only_minimizes = true;
+  options.inherited.emplace_back("--minimize");
   std::vector<std::string> words = local_part("fuzz", options);
   for (const std::string& op : options.ops) words.push_back("--op=" + op);
   JournalReader reader;
@@ -68,8 +68,8 @@ int run_pack(const Options& options) {
     fs::remove(archive, error);
     throw InputError("tar could not write {}", archive.string());
   }
-  fmt::print("Packed {} into {}\n", counted(files_under(content), "file"),
-             shell_word(archive.string()));
+  print_output(fmt::format("Packed {} into {}\n", counted(files_under(content), "file"),
+                           shell_word(archive.string())));
   return kClean;
 }
 

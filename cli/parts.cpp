@@ -13,11 +13,6 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-void add_each(Words& words, const std::string& flag, const Words& values) {
-  // Joined, since a value may start with a dash.
-  for (const std::string& value : values) words.push_back(flag + "=" + value);
-}
-
 Words overloads_in(const std::vector<Task>& tasks) {
   std::set<std::string> names;
   for (const Task& task : tasks) names.insert(task.schema->name);
@@ -48,22 +43,10 @@ Words command_line(const std::string& command, const Options& options,
 }  // namespace
 
 std::vector<std::string> part_of(const std::string& command, const Options& options) {
-  Words words{command,
-              "--part",
-              "--known=none",
-              fmt::format("--seed={}", options.check.seed),
-              fmt::format("--call-timeout={:.6f}", options.worker.time_limit.count()),
-              fmt::format("--call-memory={}", options.worker.memory_bytes >> 20)};
-  add_each(words, "--subject", options.pairs.subjects);
-  add_each(words, "--import", options.worker.imports);
-  add_each(words, "--corpus", options.corpus);
-  for (const DType dtype : options.check.dtypes)
-    words.push_back(fmt::format("--dtype={}", name(dtype)));
-  if (options.pairs.reference) words.push_back("--reference=" + *options.pairs.reference);
-  if (options.check.cases) words.push_back(fmt::format("--cases={}", *options.check.cases));
-  if (options.no_torch) words.emplace_back("--no-torch");
-  if (options.only_minimizes) words.emplace_back("--minimize");
-  if (options.command == Command::Check && options.worker.traces) words.emplace_back("--branches");
+  // A run may choose its seed and its corpus itself, so these are not passed on as given.
+  Words words{command, "--part", "--known=none", fmt::format("--seed={}", options.check.seed)};
+  for (const std::string& folder : options.corpus) words.push_back("--corpus=" + folder);
+  words.insert(words.end(), options.inherited.begin(), options.inherited.end());
   return words;
 }
 

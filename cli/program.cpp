@@ -1,12 +1,15 @@
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include <csignal>
 
 #include "cli/backend.h"
 #include "cli/commands.h"
+#include "cli/out_folder.h"
+#include "cli/output.h"
 #include "cli/scripts.h"
-#include "cli/session.h"
 #include "core/error.h"
+#include "harness/run/interrupt.h"
 
 namespace conform {
 namespace {
@@ -39,31 +42,50 @@ int run_command_of(const Options& options, Workbench& workbench) {
     case Command::Completion:
       break;
   }
-  fmt::print("{}", embedded_text(script_files(), "completion.bash"));
+  print_output(embedded_text(script_files(), "completion.bash"));
   return kClean;
+}
+
+/// Tells of the exception that is being handled, and returns the exit status.
+int report_failure() {
+  try {
+    if (std::current_exception()) throw;
+    print_error("an internal error");
+  } catch (const std::bad_alloc&) {
+    std::fputs("conform: out of memory\n", stderr);
+  } catch (const std::exception& error) {
+    if (is_interrupted()) return kInterrupted;
+    print_error(error.what());
+  } catch (...) {
+    print_error("an exception of an unknown type");
+  }
+  return kCouldNotRun;
+}
+
+void turn_deaths_into_errors() {
+  std::set_terminate([] { _exit(report_failure()); });
+  // A write beyond a quota or to a closed pipe should fail as on a full disk, and not kill. Unlike
+  // SIG_IGN, a handler is not passed on to the programs that we start.
+  for (const int signal : {SIGXFSZ, SIGPIPE}) std::signal(signal, [](int /*signal*/) {});
 }
 
 }  // namespace
 
 int run(int argc, const char* const* argv, const std::vector<Backend>& backends) {
+  turn_deaths_into_errors();
   try {
+    require_output();
     std::variant<Options, int> parsed = parse_command_line(argc, argv);
     if (const int* status = std::get_if<int>(&parsed)) return *status;
     auto& options = std::get<Options>(parsed);
     catch_interrupts();
-    // A write beyond a quota should fail as on a full disk, and not kill.
-    std::signal(SIGXFSZ, SIG_IGN);
     if (options.is_part || options.worker.descriptor) prctl(PR_SET_PDEATHSIG, SIGKILL);
+    keep_out_off_inputs(options);
     Workbench workbench;
     add_backends(backends, options, workbench);
     return run_command_of(options, workbench);
-  } catch (const std::bad_alloc&) {
-    print_error("out of memory");
-    return kCouldNotRun;
-  } catch (const std::exception& error) {
-    if (is_interrupted()) return kInterrupted;
-    print_error(error.what());
-    return kCouldNotRun;
+  } catch (...) {
+    return report_failure();
   }
 }
 

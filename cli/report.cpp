@@ -15,13 +15,18 @@ void append(std::vector<Item>& all, const std::vector<Item>& more) {
   all.insert(all.end(), more.begin(), more.end());
 }
 
+void append_new(std::vector<std::string>& all, const std::vector<std::string>& more) {
+  std::set<std::string> seen(all.begin(), all.end());
+  for (const std::string& one : more) {
+    if (seen.insert(one).second) all.push_back(one);
+  }
+}
+
 void add_heading(RunResults& all, const RunResults& one) {
   all.complete &= one.complete;
   all.seconds += one.seconds;
-  for (const std::string& note : one.notes) all.note(note);
-  for (const std::string& import : one.imports) {
-    if (std::ranges::count(all.imports, import) == 0) all.imports.push_back(import);
-  }
+  append_new(all.notes, one.notes);
+  append_new(all.imports, one.imports);
   append(all.shards, one.shards);
   if (!one.changes) return;
   if (!all.changes) all.changes = Changes{one.changes->versions};
@@ -42,7 +47,9 @@ void add_versions(RunResults& all, const RunResults& one, const std::string& fol
 void note_missing_shards(RunResults& run) {
   const std::set<Shard> present(run.shards.begin(), run.shards.end());
   std::set<Shard> missing;
+  std::set<std::pair<int, std::string>> wholes;
   for (Shard shard : present) {
+    if (missing.size() > kMostShards || !wholes.emplace(shard.count, shard.whole).second) continue;
     for (shard.index = 1; shard.index <= shard.count; ++shard.index) {
       if (!present.contains(shard)) missing.insert(shard);
     }

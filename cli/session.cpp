@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
+#include "cli/exit_status.h"
 #include "core/error.h"
 #include "core/text.h"
-#include "harness/triage/causes.h"
 #include "reports/digest.h"
-#include "reports/escape.h"
 #include "reports/finding_text.h"
 #include "reports/journal.h"
+#include "reports/layout.h"
 #include "reports/terminal.h"
 
 namespace conform {
@@ -18,19 +18,10 @@ namespace {
 
 /// Of a replay, known and minor findings too.
 constexpr std::size_t kMostShownInFull = 100;
-
-void print_now(const std::string& text) {
-  std::fwrite(text.data(), 1, text.size(), stdout);
-  std::fflush(stdout);
-}
+/// After SIGTERM: the reports of a large run take longer than a stuck kernel is waited for.
+constexpr std::chrono::seconds kGraceForReports{20};
 
 }  // namespace
-
-void print_error(std::string_view message) {
-  std::string text = "conform: ";
-  for (const std::string_view line : split(message, '\n')) text += printable(line) + '\n';
-  std::fputs(text.c_str(), stderr);
-}
 
 Session::Session(const Options& options, RunResults heading, std::optional<KnownList> known)
     : options_(options),
@@ -47,26 +38,20 @@ void Session::leave_out(const std::string& error) {
 void Session::set_against(RunResults earlier) { baseline_.emplace(std::move(earlier)); }
 
 void Session::open(const std::vector<Task>& tasks, const std::string& key) {
-  for (const Task& task : tasks) expected_.insert(key_of(task));
+  for (const Task& task : tasks) ledger_.expect(key_of(task));
   run_.key = key;
   if (options_.is_part) return;
   folder_.emplace(options_.out, options_.fail_on);
+  if (!options_.out_was_named && options_.out != kUsualOut)
+    print_error(
+        fmt::format("results go to {}, since this command reads earlier ones", options_.out));
   if (const std::optional<RunResults> earlier = folder_->unfinished_run(key)) {
-    tasks_ = earlier->by_task();
-    std::erase_if(tasks_, [](const auto& task) {
-      return task.second.summary.is_cut_short && task.second.findings.empty();
-    });
-    for (auto& [task_key, task] : tasks_) {
-      triage(task);
-      if (task.summary.is_cut_short) {
-        left_over_[task_key] = task.findings;
-      } else {
-        finished_.insert(task_key);
-      }
-    }
-    if (!tasks_.empty())
+    TaskResults done = earlier->by_task();
+    for (auto& [task_key, task] : done) triage(task);
+    ledger_.resume(std::move(done));
+    if (!ledger_.tasks().empty())
       run_.note(fmt::format("Resumed an unfinished run, which had results for {} of {} checks.",
-                            tasks_.size(), tasks.size()));
+                            ledger_.tasks().size(), tasks.size()));
   }
   // The folder of a merge may be among its inputs, and must not be emptied meanwhile.
   if (options_.command != Command::Report) checkpoint();
@@ -74,8 +59,8 @@ void Session::open(const std::vector<Task>& tasks, const std::string& key) {
 
 void Session::show_progress(bool counts_tasks, std::optional<Seconds> budget) {
   if (options_.is_part) return;
-  progress_.emplace(counts_tasks ? expected_.size() - finished_.size() : 0, budget);
-  resumed_ = finished_.size();
+  resumed_ = ledger_.finished().size();
+  progress_.emplace(counts_tasks ? ledger_.expected() - resumed_ : 0, budget);
 }
 
 void Session::triage(TaskResult& task) const {
@@ -85,26 +70,10 @@ void Session::triage(TaskResult& task) const {
   }
 }
 
-void Session::add_left_over(TaskResult& task) const {
-  const auto earlier = left_over_.find(key_of(task.summary));
-  if (earlier == left_over_.end()) return;
-  for (const Finding& shown : earlier->second) {
-    const auto covers_it = [&](const Finding& one) { return explains(one, shown.evidence); };
-    if (std::ranges::none_of(task.findings, covers_it)) task.findings.push_back(shown);
-  }
-}
-
 void Session::record(TaskResult task) {
   const std::lock_guard lock(mutex_);
-  const TaskKey key = key_of(task.summary);
-  if (const auto settled = settled_.find(key); settled != settled_.end()) {
-    const TaskResult later = std::exchange(task, settled->second);
-    merge_task(task, later);
-  }
-  add_left_over(task);
-  triage(task);
-  if (!task.summary.is_cut_short) finished_.insert(key);
-  const TaskResult& kept = tasks_[key] = std::move(task);
+  TaskResult& kept = ledger_.record(std::move(task));
+  triage(kept);
   keep(kept);
   if (!progress_ || !write_error_.empty()) return;
   for (const Finding& finding : kept.findings) {
@@ -114,14 +83,15 @@ void Session::record(TaskResult task) {
     progress_->announce(fmt::format("new: {} in {}, {} [{}]", name(finding.kind()), finding.op(),
                                     pair_text(finding.pair), finding.id()));
   }
-  progress_->show(finished_.size() - std::min(resumed_, finished_.size()), ids_.size(), key.first);
+  const std::size_t finished = ledger_.finished().size();
+  progress_->show(finished - std::min(resumed_, finished), ids_.size(), kept.summary.op);
 }
 
 void Session::keep(const TaskResult& task) {
-  if (options_.is_part) return print_now(journal_line(task));
   // A merge has nothing to lose, and a run on a full disk must still get to its report.
   if (options_.command == Command::Report || !write_error_.empty()) return;
   try {
+    if (options_.is_part) return print_output(journal_line(task));
     folder_->add(task, run_);
     if (time_running() > next_checkpoint_) checkpoint();
   } catch (const InputError& error) {
@@ -130,25 +100,10 @@ void Session::keep(const TaskResult& task) {
   }
 }
 
-void Session::settle() {
-  settled_ = tasks_;
-  finished_.clear();
-}
-
-void Session::settle_as_recheck() {
-  rechecked_ = finished_;
-  settle();
-}
-
 void Session::bring_up_to_date() {
-  run_.set_tasks(tasks_);
+  run_.set_tasks(ledger_.tasks());
   run_.seconds = (options_.command == Command::Report ? earlier_seconds_ : time_running()).count();
-  if (!baseline_) return;
-  std::set<TaskKey> checked = finished_;
-  std::erase_if(checked, [&](const TaskKey& key) {
-    return tasks_.at(key).summary.status == Coverage::Skipped;
-  });
-  run_.changes = baseline_->changes(tasks_, rechecked_.value_or(checked));
+  if (baseline_) run_.changes = baseline_->changes(ledger_.tasks(), ledger_.checked());
 }
 
 void Session::checkpoint() {
@@ -166,31 +121,21 @@ void Session::checkpoint() {
 void Session::add_closing_notes() {
   const std::vector<std::string> unmatched =
       known_ ? known_->unmatched(run_) : std::vector<std::string>{};
-  for (const std::string& entry : unmatched) {
-    run_.note(fmt::format("No finding matches {} of {}, which may no longer reproduce.", entry,
-                          *options_.known));
+  if (!unmatched.empty()) {
+    run_.note(fmt::format("No finding matches {} of {}, which may no longer reproduce.",
+                          first_few(unmatched, 20), *options_.known));
+  }
+  if (options_.command == Command::Report || lacks_input_) return;
+  // The turns of fuzzing read their cases themselves, and can only leave notes.
+  for (const std::string& note : run_.notes) {
+    if (!note.ends_with(kNoCaseMayNameAFile)) continue;
+    print_error(note);
+    lacks_input_ = true;
   }
 }
 
-int Session::finish() {
-  hide_progress();
-  for (const TaskKey& key : expected_) {
-    const OpSummary lost{
-        .op = key.first,
-        .pair = key.second,
-        .status = Coverage::Skipped,
-        .reason = is_interrupted() ? "the run ended before its turn" : "its results never came",
-        .is_cut_short = true};
-    if (tasks_.try_emplace(key, TaskResult{lost}).second) run_.complete = false;
-  }
-  if (is_interrupted()) run_.complete = false;
-  bring_up_to_date();
-  if (options_.is_part) {
-    run_.set_tasks({});
-    print_now(journal_text(run_));
-    return is_interrupted() ? kInterrupted : kClean;
-  }
-  add_closing_notes();
+void Session::write_reports() {
+  set_grace(kGraceForReports);
   try {
     folder_->write(run_);
     // The input of a replay is often among the other findings.
@@ -198,30 +143,44 @@ int Session::finish() {
   } catch (const InputError& error) {
     if (write_error_.empty()) write_error_ = error.what();
   }
-  const bool has_color = isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
-  const bool shows_all = run_.from_files && run_.findings.size() <= kMostShownInFull;
-  print_now(render_for_terminal(
-      run_, {options_.out, options_.program, options_.fail_on, shows_all, has_color}));
-  if (write_error_.empty()) return exit_status();
+  set_grace(kUsualGrace);
+  if (const std::vector<std::string>& kept = files().set_aside(); !kept.empty())
+    print_error("what may have been edited is kept as " + first_few(kept, 20));
+}
+
+std::optional<ExitStatus> Session::print_last(const std::string& text) const {
+  try {
+    print_output(text);
+  } catch (const InputError&) {
+    if (write_error_.empty()) throw;
+  }
+  if (write_error_.empty()) return is_interrupted() ? std::optional(kInterrupted) : std::nullopt;
   print_error(write_error_ + ". What was kept is whole, and the same command resumes from it.");
   return kCouldNotRun;
 }
 
-int Session::exit_status() const {
-  if (is_interrupted()) return kInterrupted;
-  if (lacks_input_) return kCouldNotRun;
-  const auto fails = [&](const Finding& finding) {
-    return standing_of(finding, options_.fail_on) == Standing::Failing;
-  };
-  if (std::ranges::any_of(run_.findings, fails)) return kFound;
-  if (!run_.complete) throw InputError("a part of the run is missing");
-  const auto compared = [](const OpSummary& op) { return op.compared > 0; };
-  if (!run_.findings.empty() || std::ranges::any_of(run_.ops, compared)) return kClean;
-  const auto explained =
-      std::ranges::find_if(run_.ops, [](const OpSummary& op) { return !op.reason.empty(); });
-  throw InputError(
-      "no case was compared, and nothing was found{}",
-      explained == run_.ops.end() ? "" : fmt::format(": {}: {}", explained->op, explained->reason));
+int Session::finish() {
+  hide_progress();
+  const bool lacks_results = !ledger_.close(is_interrupted() ? kNoTurn : "its results never came");
+  if (lacks_results || is_interrupted()) run_.complete = false;
+  bring_up_to_date();
+  // To minimize is to run the stored cases, and a task may have none.
+  const auto waiting = options_.only_minimizes ? 0 : std::ranges::count_if(run_.ops, got_no_turn);
+  if (waiting > 0) run_.complete = false;
+  if (options_.is_part) {
+    run_.set_tasks({});
+    return print_last(journal_text(run_)).value_or(kClean);
+  }
+  if (waiting > 0 && !is_interrupted())
+    run_.note(fmt::format("{} got no turn before --time was over.", counted(waiting, "check")));
+  add_closing_notes();
+  write_reports();
+  const bool has_color = isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
+  const bool shows_all = run_.from_files && run_.findings.size() <= kMostShownInFull;
+  const std::string text = render_for_terminal(
+      run_, {options_.out, options_.program, options_.fail_on, shows_all, has_color});
+  if (const auto status = print_last(text)) return *status;
+  return lacks_input_ ? kCouldNotRun : exit_status(run_, options_.fail_on);
 }
 
 }  // namespace conform

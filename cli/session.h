@@ -3,7 +3,9 @@
 #include <mutex>
 #include <set>
 
+#include "cli/ledger.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "cli/progress.h"
 #include "harness/triage/baseline.h"
 #include "harness/triage/known_list.h"
@@ -27,7 +29,7 @@ class Session {
   /// Takes the results folder, and what an unfinished run with the same key left in it. The run is
   /// incomplete unless each of the tasks gets a result.
   void open(const std::vector<Task>& tasks, const std::string& key = "");
-  bool has_finished(const TaskKey& key) const { return finished_.contains(key); }
+  bool has_finished(const TaskKey& key) const { return ledger_.finished().contains(key); }
   /// Shows progress by the tasks finished, or by the time alone.
   void show_progress(bool counts_tasks, std::optional<Seconds> budget);
   void hide_progress() { progress_.reset(); }
@@ -37,21 +39,24 @@ class Session {
     return [this](const TaskResult& task) { record(task); };
   }
   /// From here on, results add to those so far.
-  void settle();
+  void settle() { ledger_.settle(); }
   /// The tasks finished so far are those that tell whether an earlier finding is fixed.
-  void settle_as_recheck();
+  void settle_as_recheck() { ledger_.settle_as_recheck(); }
+  /// After `open`: for further files of the results folder.
+  WrittenFiles& files() { return folder_->files(); }
 
   /// Prints and writes the reports, and returns the exit status. Throws InputError.
   int finish();
 
  private:
   void triage(TaskResult& task) const;
-  void add_left_over(TaskResult& task) const;
   void keep(const TaskResult& task);
   void bring_up_to_date();
   void checkpoint();
   void add_closing_notes();
-  int exit_status() const;
+  void write_reports();
+  /// Returns the exit status if the run was stopped, by a signal or by a failed write.
+  std::optional<ExitStatus> print_last(const std::string& text) const;
 
   const Options& options_;
   RunResults run_;
@@ -60,13 +65,7 @@ class Session {
   std::optional<ResultsFolder> folder_;
   std::optional<Progress> progress_;
   std::mutex mutex_;
-  TaskResults tasks_;
-  TaskResults settled_;
-  /// What an unfinished run had shown of the tasks that are now made again.
-  std::map<TaskKey, std::vector<Finding>> left_over_;
-  std::set<TaskKey> expected_;
-  std::set<TaskKey> finished_;
-  std::optional<std::set<TaskKey>> rechecked_;
+  Ledger ledger_;
   std::set<std::string> ids_;
   std::size_t resumed_ = 0;
   Seconds earlier_seconds_;
@@ -74,7 +73,5 @@ class Session {
   bool lacks_input_ = false;
   std::string write_error_;
 };
-
-void print_error(std::string_view message);
 
 }  // namespace conform

@@ -1,0 +1,70 @@
+#include "cli/ledger.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "harness/triage/causes.h"
+
+namespace conform {
+
+void Ledger::resume(TaskResults earlier) {
+  tasks_ = std::move(earlier);
+  const auto is_unfinished = [](const OpSummary& op) { return op.is_cut_short || got_no_turn(op); };
+  std::erase_if(tasks_, [&](const auto& task) {
+    return is_unfinished(task.second.summary) && task.second.findings.empty();
+  });
+  for (const auto& [key, task] : tasks_) {
+    if (is_unfinished(task.summary)) {
+      left_over_[key] = task.findings;
+    } else {
+      finished_.insert(key);
+    }
+  }
+}
+
+TaskResult& Ledger::record(TaskResult task) {
+  const TaskKey key = key_of(task.summary);
+  if (const auto settled = settled_.find(key); settled != settled_.end()) {
+    const TaskResult later = std::exchange(task, settled->second);
+    merge_task(task, later);
+  }
+  for (const Finding& shown : left_over_[key]) {
+    const auto covers_it = [&](const Finding& one) { return explains(one, shown.evidence); };
+    if (std::ranges::none_of(task.findings, covers_it)) task.findings.push_back(shown);
+  }
+  if (!task.summary.is_cut_short) finished_.insert(key);
+  return tasks_[key] = std::move(task);
+}
+
+void Ledger::settle() {
+  settled_ = tasks_;
+  finished_.clear();
+}
+
+void Ledger::settle_as_recheck() {
+  rechecked_ = finished_;
+  settle();
+}
+
+bool Ledger::close(const std::string& reason) {
+  const std::size_t with_results = tasks_.size();
+  for (const auto& [op, pair] : expected_) {
+    const OpSummary lost{.op = op,
+                         .pair = pair,
+                         .status = Coverage::Skipped,
+                         .reason = reason,
+                         .is_cut_short = true};
+    tasks_.try_emplace({op, pair}, TaskResult{lost});
+  }
+  return tasks_.size() == with_results;
+}
+
+std::set<TaskKey> Ledger::checked() const {
+  if (rechecked_) return *rechecked_;
+  std::set<TaskKey> keys = finished_;
+  std::erase_if(
+      keys, [&](const TaskKey& key) { return tasks_.at(key).summary.status == Coverage::Skipped; });
+  return keys;
+}
+
+}  // namespace conform
