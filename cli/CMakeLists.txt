@@ -9,6 +9,7 @@ add_executable(conform main.cpp)
 target_link_libraries(conform PRIVATE conform::cli)
 if(TARGET mimalloc AND NOT CONFORM_SANITIZE)
   target_link_libraries(conform PRIVATE mimalloc)
+  target_compile_definitions(conform PRIVATE CONFORM_USES_MIMALLOC)
 endif()
 
 # The same program, with the built-in kernels under the sanitizers and counting their branches.

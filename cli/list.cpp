@@ -37,7 +37,7 @@ int run_list(const Options& options, Workbench& workbench) {
   if (!options.no_torch && !workbench.torch_version()) {
     print_error("left out PyTorch's implementations: " + workbench.why_no_torch());
   }
-  fmt::print("{}", list_operators(options, workbench));
+  print_output(list_operators(options, workbench));
   return kClean;
 }
 

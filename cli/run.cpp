@@ -91,12 +91,11 @@ int run_tolerance(const Options& options, Workbench& workbench) {
   session.show_progress(/*counts_tasks=*/true, settings.time);
   const Measured measured = measure(tasks, settings, workbench, session.recorder());
   session.hide_progress();
+  write_measurements(measured.measurements, options.out, session.files());
   for (const Measurement& one : measured.measurements) {
-    fmt::print("{}", measurement_text(
-                         one, replay_command(options.program, options.out / worst_case_path(one),
-                                             session.run())));
+    print_output(measurement_text(
+        one, replay_command(options.program, options.out / worst_case_path(one), session.run())));
   }
-  write_measurements(measured.measurements, options.out);
   return session.finish();
 }
 

@@ -64,10 +64,15 @@ std::vector<Pair> chosen_pairs(const PairChoice& choice, const Workbench& workbe
 
 std::set<std::string> listed_overloads(std::string_view text, const std::string& path,
                                        const Catalog& catalog) {
+  constexpr std::size_t kMostPatterns = 10'000;
   std::set<std::string> names;
+  std::set<std::string> patterns;
   for (const std::string_view line : split(text, '\n')) {
     try {
       for (const std::string& pattern : patterns_on(line)) {
+        require_at_most(kLongestName, pattern.size(), "bytes in a name");
+        if (!patterns.insert(pattern).second) continue;
+        require_at_most(kMostPatterns, patterns.size(), "names");
         for (std::string& name : matching_names(pattern, catalog)) names.insert(std::move(name));
       }
     } catch (const InputError& error) {
@@ -84,7 +89,7 @@ std::vector<SchemaPtr> select_overloads(const std::vector<std::string>& patterns
   for (const std::string& pattern : patterns) {
     if (pattern.starts_with('@')) {
       const std::string path = pattern.substr(1);
-      names.merge(listed_overloads(read_text_file(path), path, catalog));
+      names.merge(listed_overloads(read_text_file(path, 1), path, catalog));
     } else {
       for (std::string& name : matching_names(pattern, catalog)) names.insert(std::move(name));
     }

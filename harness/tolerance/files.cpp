@@ -58,7 +58,8 @@ Json measurement_json(const Measurement& measurement) {
   return json;
 }
 
-void write_worst_input(const Measurement& measurement, const fs::path& folder) {
+void write_worst_input(const Measurement& measurement, const fs::path& folder,
+                       WrittenFiles& files) {
   const WorstInput& worst = *measurement.worst;
   CaseFile file = case_file_of(spell_out_values(worst.call));
   file.subject = measurement.subject;
@@ -67,7 +68,7 @@ void write_worst_input(const Measurement& measurement, const fs::path& folder) {
                           worst.error.element, worst.error.result, worst.error.ulp);
   std::error_code ignored;  // the write then says what is wrong
   fs::create_directories(folder / kCaseFolder, ignored);
-  write_text_file(folder / worst_case_path(measurement), to_text(file));
+  files.write(worst_case_path(measurement), to_text(file));
 }
 
 }  // namespace
@@ -87,14 +88,15 @@ void require_replaceable_measurements(const fs::path& folder) {
   }
 }
 
-void write_measurements(const std::vector<Measurement>& measurements, const fs::path& folder) {
+void write_measurements(const std::vector<Measurement>& measurements, const fs::path& folder,
+                        WrittenFiles& files) {
   std::vector<std::string> lines;
   for (const Measurement& measurement : measurements) {
-    if (measurement.worst) write_worst_input(measurement, folder);
+    if (measurement.worst) write_worst_input(measurement, folder, files);
     lines.push_back(dump_json(measurement_json(measurement)));
   }
-  write_text_file(folder / kFileName, fmt::format("{{\"format\": 1, \"measurements\": [\n{}\n]}}\n",
-                                                  join(lines, ",\n")));
+  files.write(kFileName,
+              fmt::format("{{\"format\": 1, \"measurements\": [\n{}\n]}}\n", join(lines, ",\n")));
 }
 
 }  // namespace conform

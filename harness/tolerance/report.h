@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "harness/tolerance/measure.h"
+#include "reports/results_folder.h"
 
 namespace conform {
 
@@ -16,6 +17,6 @@ std::string measurement_text(const Measurement& measurement, const std::string& 
 void require_replaceable_measurements(const std::filesystem::path& folder);
 /// tolerance.json, and the worst inputs as case files.
 void write_measurements(const std::vector<Measurement>& measurements,
-                        const std::filesystem::path& folder);
+                        const std::filesystem::path& folder, WrittenFiles& files);
 
 }  // namespace conform
