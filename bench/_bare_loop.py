@@ -9,10 +9,11 @@ import tempfile
 import time
 from pathlib import Path
 
+import torch
 from _conform import conform
-from torch_conform.worker.arguments import Arguments, Spec, data_of, with_data
+from torch_conform.worker.arguments import META, Arguments, Spec, data_of, with_data, without_data
 from torch_conform.worker.catalog import find_operator
-from torch_conform.worker.fake import static_mode, static_tensor
+from torch_conform.worker.subjects.torch_fake import TorchFake
 
 
 def requests_of(*flags: object) -> list[Spec]:
@@ -24,10 +25,15 @@ def requests_of(*flags: object) -> list[Spec]:
 
 
 def seconds_for(requests: list[Spec], op: str) -> float:
-    operator, mode = find_operator(op), static_mode()
+    operator, side = find_operator(op), TorchFake()
+    mode = side.fake_mode
+
+    def static_tensor(spec: Spec) -> torch.Tensor:
+        return side.hold(spec["name"], without_data(spec, META), torch.device(spec["device"]))
+
     eager, fake = (
-        [Arguments(one, make) for one in requests if (one["op"], one["side"]) == (op, side)]
-        for side, make in (
+        [Arguments(one, make) for one in requests if (one["op"], one["side"]) == (op, name)]
+        for name, make in (
             ("torch-cpu", lambda spec: with_data(spec, data_of(spec))),
             ("torch-fake", static_tensor),
         )

@@ -12,8 +12,8 @@ SIDES: Any = sys.modules["_conform_worker.sides"]
 ANSWER = SIDES.answer
 
 
-def answer_and_log(requests: list[Any]) -> list[Any]:
-    replies = list(ANSWER(requests))
+def answer_and_log(requests: list[Any], now_at: Any) -> list[Any]:
+    replies = list(ANSWER(requests, now_at))
     os.write(LOG, "".join(json.dumps(request) + "\n" for request in requests).encode())
     return replies
 

@@ -3,7 +3,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "harness/worker/isolated.h"
-#include "harness/worker/torch_sides.h"
+#include "reports/assets.h"
 
 namespace conform {
 namespace {
@@ -26,7 +26,9 @@ class BackendSide final : public Implementation {
     try {
       return {.results = backend_.kernels.at(request.call.op())(request.call)};
     } catch (const Unsupported& reason) {
-      return Outcome::failure(Status::Declined, reason.what());
+      return Outcome::declined(Gap::Unsupported, reason.what());
+    } catch (const std::bad_alloc& error) {
+      return Outcome::declined(Gap::OutOfMemory, error.what());
     } catch (const std::exception& error) {
       return Outcome::failure(Status::Rejected, error.what());
     }
@@ -71,11 +73,11 @@ void add_backends(const std::vector<Backend>& backends, Options& options, Workbe
   const bool give_ops = options.ops.empty() && options.corpus.empty() && options.paths.empty();
   for (const Backend& backend : backends) {
     if (backend.name.empty() || workbench.has(backend.name) || backend.name.starts_with("torch-") ||
-        is_torch_side(backend.name)) {
+        std::ranges::count(bundled_subjects(), backend.name) > 0) {
       throw InputError("a back end needs a name of its own, not '{}'", backend.name);
     }
-    workbench.add(backend.name, [&backend, limit = options.worker.time_limit] {
-      return isolated(std::make_unique<BackendSide>(backend), limit);
+    workbench.add(backend.name, [&backend, limits = CallLimits(options.worker)] {
+      return isolated(std::make_unique<BackendSide>(backend), limits);
     });
     const bool is_replay = options.command == Command::Replay || options.command == Command::Shrink;
     if (are_subjects && !is_replay && options.pairs.reference != backend.name)

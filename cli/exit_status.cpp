@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "reports/digest.h"
+#include "reports/unchecked.h"
 
 namespace conform {
 
@@ -11,10 +12,11 @@ ExitStatus exit_status(const RunResults& run, Severity fail_on) {
   const auto fails = [&](const Finding& finding) {
     return standing_of(finding, fail_on) == Standing::Failing;
   };
+  if (const auto error = worker_error(run))
+    throw InputError("an exception in conform's own worker, at {}", *error);
   if (std::ranges::any_of(run.findings, fails)) return kFound;
   if (!run.complete) throw InputError("a part of the run is missing");
-  const auto compared = [](const OpSummary& op) { return op.compared > 0; };
-  if (!run.findings.empty() || std::ranges::any_of(run.ops, compared)) return kClean;
+  if (has_any_verdict(run)) return kClean;
   const auto explained =
       std::ranges::find_if(run.ops, [](const OpSummary& op) { return !op.reason.empty(); });
   throw InputError(

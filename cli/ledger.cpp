@@ -9,7 +9,9 @@ namespace conform {
 
 void Ledger::resume(TaskResults earlier) {
   tasks_ = std::move(earlier);
-  const auto is_unfinished = [](const OpSummary& op) { return op.is_cut_short || got_no_turn(op); };
+  const auto is_unfinished = [](const OpSummary& op) {
+    return op.is_cut_short || op.got_no_turn();
+  };
   std::erase_if(tasks_, [&](const auto& task) {
     return is_unfinished(task.second.summary) && task.second.findings.empty();
   });

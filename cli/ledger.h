@@ -6,12 +6,6 @@
 
 namespace conform {
 
-inline constexpr const char* kNoTurn = "the run ended before its turn";
-
-inline bool got_no_turn(const OpSummary& op) {
-  return op.status == Coverage::Skipped && op.cases == 0 && op.reason == kNoTurn;
-}
-
 /// What each task of a run has so far, over the run's stages and an unfinished run before it.
 class Ledger {
  public:

@@ -28,7 +28,9 @@ std::filesystem::path last_night_file(const Options& options) {
 TaskResults safe_to_run(TaskResults earlier, const std::string& source, Session& session) {
   std::erase_if(earlier, [&](const auto& task) {
     return std::ranges::any_of(task.second.findings, [&](const Finding& finding) {
-      const std::optional<std::string> reason = names_a_file(finding.evidence.call);
+      std::optional<std::string> reason = names_a_file(finding.evidence.call);
+      for (const Call& call : finding.evidence.earlier)
+        reason = reason ? reason : names_a_file(call);
       if (reason)
         session.leave_out(fmt::format("{}: finding {}: {}", source, finding.id(), *reason));
       return reason.has_value();

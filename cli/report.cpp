@@ -27,6 +27,7 @@ void add_heading(RunResults& all, const RunResults& one) {
   all.seconds += one.seconds;
   append_new(all.notes, one.notes);
   append_new(all.imports, one.imports);
+  append(all.imported_subjects, one.imported_subjects);
   append(all.shards, one.shards);
   if (!one.changes) return;
   if (!all.changes) all.changes = Changes{one.changes->versions};
@@ -72,7 +73,11 @@ RunResults merged_results(const std::vector<std::string>& folders) {
     const RunResults one = read_results(folder);
     if (!seen.insert(std::filesystem::canonical(folder)).second) continue;
     if (seen.size() == 1)
-      all = {.seed = one.seed, .python = one.python, .known = one.known, .key = one.key};
+      all = {.seed = one.seed,
+             .python = one.python,
+             .known = one.known,
+             .key = one.key,
+             .other_python = one.other_python};
     add_versions(all, one, folder);
     add_heading(all, one);
     for (auto& [key, task] : one.by_task()) {

@@ -11,20 +11,14 @@
 #include "harness/campaign/replay.h"
 #include "harness/tolerance/report.h"
 #include "harness/worker/process.h"
-#include "harness/worker/torch_sides.h"
 #include "reports/finding_text.h"
 
 namespace conform {
 namespace {
 
 /// Where our own kernels may run, the program turns into its instrumented twin, if it has one.
-void become_instrumented(const Options& options) {
-  const auto is_ours = [](const std::string& name) {
-    return name == "metaops" || name == "oracle";
-  };
-  const PairChoice& pairs = options.pairs;
-  const bool runs_ours = pairs.subjects.empty() || std::ranges::any_of(pairs.subjects, is_ours) ||
-                         is_ours(pairs.reference.value_or(usual_reference(pairs.subjects[0])));
+void become_instrumented(const Options& options, const Workbench& workbench) {
+  const bool runs_ours = options.pairs.has_side(/*native=*/true, workbench);
   const std::filesystem::path twin = own_program().replace_filename("conform-fuzz");
   if (!runs_ours || options.has_backends || !options.scheduler.empty() || twin == own_program())
     return;
@@ -55,7 +49,7 @@ int run_check(const Options& options, Workbench& workbench) {
 
 int run_fuzz(const Options& given, Workbench& workbench) {
   fuzz::require_libfuzzer();
-  become_instrumented(given);
+  become_instrumented(given, workbench);
   Options options = given;
   if (options.corpus.empty()) options.corpus = {kept_corpus(options)};
   Campaign campaign(options, workbench);
@@ -63,7 +57,7 @@ int run_fuzz(const Options& given, Workbench& workbench) {
   session.open(campaign.tasks, campaign.key);
   create_writable_folder(options.corpus[0]);
   session.settle();
-  const fuzz::Settings settings{campaign.settings(), options.corpus[0], options.worker.time_limit,
+  const fuzz::Settings settings{campaign.settings(), options.corpus[0], options.worker,
                                 options.only_minimizes};
   session.show_progress(/*counts_tasks=*/!settings.check.time, settings.check.time);
   if (!options.scheduler.empty()) {

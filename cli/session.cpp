@@ -21,6 +21,14 @@ constexpr std::size_t kMostShownInFull = 100;
 /// After SIGTERM: the reports of a large run take longer than a stuck kernel is waited for.
 constexpr std::chrono::seconds kGraceForReports{20};
 
+/// The key of a run covers only the files that were loaded before its first call.
+bool loaded_files_are_unchanged(const RunResults& run) {
+  return std::ranges::all_of(run.ops, [](const OpSummary& op) {
+    return std::ranges::all_of(
+        op.loaded_files, [](const auto& file) { return stamp_of(file.first) == file.second; });
+  });
+}
+
 }  // namespace
 
 Session::Session(const Options& options, RunResults heading, std::optional<KnownList> known)
@@ -45,7 +53,8 @@ void Session::open(const std::vector<Task>& tasks, const std::string& key) {
   if (!options_.out_was_named && options_.out != kUsualOut)
     print_error(
         fmt::format("results go to {}, since this command reads earlier ones", options_.out));
-  if (const std::optional<RunResults> earlier = folder_->unfinished_run(key)) {
+  if (const std::optional<RunResults> earlier = folder_->unfinished_run(key);
+      earlier && loaded_files_are_unchanged(*earlier)) {
     TaskResults done = earlier->by_task();
     for (auto& [task_key, task] : done) triage(task);
     ledger_.resume(std::move(done));
@@ -161,11 +170,13 @@ std::optional<ExitStatus> Session::print_last(const std::string& text) const {
 
 int Session::finish() {
   hide_progress();
-  const bool lacks_results = !ledger_.close(is_interrupted() ? kNoTurn : "its results never came");
+  const bool lacks_results =
+      !ledger_.close(is_interrupted() ? std::string(kNoTurn) : "its results never came");
   if (lacks_results || is_interrupted()) run_.complete = false;
   bring_up_to_date();
   // To minimize is to run the stored cases, and a task may have none.
-  const auto waiting = options_.only_minimizes ? 0 : std::ranges::count_if(run_.ops, got_no_turn);
+  const auto waiting =
+      options_.only_minimizes ? 0 : std::ranges::count_if(run_.ops, &OpSummary::got_no_turn);
   if (waiting > 0) run_.complete = false;
   if (options_.is_part) {
     run_.set_tasks({});

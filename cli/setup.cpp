@@ -31,7 +31,8 @@ RunResults heading_of(const Options& options, const Workbench& workbench) {
   const char* inherited = std::getenv("CONFORM_PYTHON");
   if (options.python_was_named && (inherited == nullptr || options.worker.python != inherited))
     run.python = options.worker.python;
-  if (const auto torch = workbench.torch_version()) run.versions["torch"] = *torch;
+  run.other_python = options.other_python;
+  workbench.describe_in(run);
   if (!workbench.why_no_torch().empty()) {
     run.note(
         fmt::format("Left out torch-fake, torch-symbolic and torch-cpu, and all operators that "
@@ -101,6 +102,10 @@ void set_up_torch(const Options& options, const std::vector<PairChoice>& choices
   } else {
     workbench.add_torch(worker);
   }
+  if (!options.other_python.empty() && workbench.torch_version()) {
+    worker.python = options.other_python;
+    workbench.add_other_torch(worker);
+  }
   if (!options.worker.imports.empty() && !workbench.torch_version()) {
     throw InputError("--import needs PyTorch: {}", workbench.why_no_torch());
   }
@@ -118,8 +123,10 @@ std::unique_ptr<Session> start_session(const Options& options,
   KnownList known = known_list(options);
   std::optional<RunResults> earlier;
   if (!options.against.empty()) earlier = merged_results(options.against);
-  if (std::ranges::any_of(choices, &PairChoice::may_need_torch) ||
-      !options.worker.imports.empty()) {
+  const auto may_need_torch = [&](const PairChoice& choice) {
+    return choice.has_side(/*native=*/false, workbench);
+  };
+  if (std::ranges::any_of(choices, may_need_torch) || !options.worker.imports.empty()) {
     set_up_torch(options, choices, workbench);
   }
   RunResults heading = heading_of(options, workbench);
@@ -154,6 +161,7 @@ Campaign::Campaign(const Options& options, Workbench& workbench)
                   std::filesystem::last_write_time(own_program()).time_since_epoch().count());
   for (const StoredCase& one : stored) {
     try {
+      std::ranges::move(one.bind_earlier(workbench.catalog()), std::back_inserter(corpus));
       corpus.push_back(one.bind(workbench.catalog()));
       decisive = digest_of(decisive + to_text(one.file));
     } catch (const InputError& error) {

@@ -24,8 +24,8 @@ std::string spaced(const Json& json) {
 CaseFile parse_case_file(std::string_view text) {
   const Json json = parse_json(text);
   require_format(json, kCaseFormat);
-  require_keys_among(json,
-                     {"format", "op", "args", "subject", "reference", "kind", "source", "note"});
+  require_keys_among(
+      json, {"format", "op", "args", "subject", "reference", "kind", "source", "note", "after"});
   const std::optional<std::string> op = string_field(json, "op");
   if (!op || !json.contains("args")) throw InputError("a case needs 'op' and 'args'");
   CaseFile file{.op = *op,
@@ -35,6 +35,10 @@ CaseFile parse_case_file(std::string_view text) {
                 .source = text_field(json, "source"),
                 .note = text_field(json, "note")};
   if (const auto kind = string_field(json, "kind")) file.kind = parse_kind(*kind);
+  const Json earlier = json.value("after", Json::array());
+  if (!earlier.is_array() || earlier.size() > kMostEarlierCalls)
+    throw InputError("'after' must be a list of at most {} 'args'", kMostEarlierCalls);
+  for (const Json& arguments : earlier) file.earlier.push_back(arguments_from_json(arguments));
   return file;
 }
 
@@ -48,6 +52,10 @@ std::string to_text(const CaseFile& file) {
   const auto add = [&](std::string_view key, const std::optional<std::string>& value) {
     if (value) text += fmt::format(",\n  \"{}\": {}", key, dump_json(*value));
   };
+  std::vector<std::string> earlier;
+  for (const NamedArguments& one : file.earlier)
+    earlier.push_back("\n    " + spaced(arguments_to_json(one)));
+  if (!earlier.empty()) text += fmt::format(",\n  \"after\": [{}\n  ]", join(earlier, ","));
   add("subject", file.subject);
   add("reference", file.reference);
   if (file.kind) add("kind", std::string(name(*file.kind)));
@@ -65,6 +73,8 @@ CaseFile case_file_of(const Finding& finding) {
   file.subject = finding.pair.subject;
   file.reference = finding.pair.reference;
   file.kind = finding.kind();
+  for (const Call& call : finding.evidence.earlier)
+    file.earlier.push_back(named_arguments(spell_out_values(call)));
   return file;
 }
 

@@ -8,6 +8,8 @@
 
 namespace conform {
 
+inline constexpr std::size_t kMostEarlierCalls = 4;
+
 /// A case as it is stored: not yet checked against any schema (docs/case-files.md).
 struct CaseFile {
   std::string op;
@@ -17,6 +19,8 @@ struct CaseFile {
   std::optional<Kind> kind;
   std::optional<std::string> source;
   std::optional<std::string> note;
+  /// Calls of the same overload to make first, in the same process.
+  std::vector<NamedArguments> earlier;
 };
 
 /// Throws an InputError that names the place.

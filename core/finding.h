@@ -64,6 +64,13 @@ struct Mismatch {
   Place place;
 };
 
+/// How often an intermittent mismatch showed: in the run, and then with its case in new processes.
+struct Recurrence {
+  std::int64_t cases = 0;  ///< among which the finding has its `count`
+  std::int64_t reruns = 0;
+  std::int64_t shown = 0;
+};
+
 /// A mismatch with all that it takes to show it again.
 struct Evidence {
   Call call;
@@ -77,6 +84,12 @@ struct Evidence {
   /// One side takes only CPU tensors, so it ran the call there, and the devices of its results
   /// come from the device rule. Nothing else was compared.
   bool moved = false;
+  /// Calls of the same overload that the process must have made first.
+  std::vector<Call> earlier;
+  /// If it does not show every time.
+  std::optional<Recurrence> intermittent;
+
+  bool is_hang() const { return subject.hung_after > 0 || reference.hung_after > 0; }
 };
 
 /// What a known list says of a finding.
@@ -97,6 +110,9 @@ struct Finding {
   std::string garbage;              ///< why its input is one that no real program passes, if so
   bool only_when_tampered = false;  ///< no case of it had arguments drawn to suit each other
   bool is_old = false;              ///< the run that this one is set against had it too
+
+  /// The subject's modes that show its case, if it has several.
+  std::vector<std::string> modes;
 
   const std::string& op() const { return evidence.call.op(); }
   Kind kind() const { return evidence.mismatch.kind; }

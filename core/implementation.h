@@ -1,10 +1,12 @@
 #pragma once
 
+#include <limits>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "core/call.h"
+#include "core/file_stamps.h"
 #include "core/outcome.h"
 
 namespace conform {
@@ -13,6 +15,8 @@ namespace conform {
 struct Mode {
   std::string name;  ///< empty for the ordinary way
   bool symbolic = false;
+  /// One generated case in so many is tried in this mode.
+  int period = 1;
 };
 
 enum class Devices {
@@ -40,6 +44,10 @@ struct Capabilities {
   /// All its modes run the same code, so a long run tries the later ones on a falling share of
   /// cases.
   bool modes_share_kernels = false;
+  /// It runs in a process of its own, in which a call may leave something behind for the next.
+  bool keeps_state = false;
+  /// Modes that stop short of the full work. A fault that one of them shows is shrunk there.
+  std::vector<Mode> cheaper_modes;
 };
 
 struct Request {
@@ -51,6 +59,12 @@ struct Request {
   std::span<const Call> resized;
   /// The share of the usual time limit after which the call counts as hung.
   double patience = 1;
+  /// After so many seconds it is given up, with no verdict.
+  double time_left = std::numeric_limits<double>::infinity();
+  /// Nothing that was compiled for another call may serve this one.
+  bool is_alone = false;
+  /// The user gave it, so it gets all the memory that a call may have.
+  bool is_given = false;
 };
 
 /// Anything that can be a subject or a reference. Each job has its own, used from one thread.
@@ -73,6 +87,8 @@ class Implementation {
   }
   /// Drops all that earlier calls may have left behind, such as a damaged heap.
   virtual void restart() {}
+  /// The files that calls have loaded since this was last asked, and no call had before.
+  virtual FileStamps take_loaded_files() { return {}; }
 };
 
 }  // namespace conform

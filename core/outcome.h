@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "core/endings.h"
 #include "core/value.h"
 
 namespace conform {
@@ -55,7 +57,7 @@ enum class Status {
   Unimplemented,  ///< it has the operator, but no kernel for this dtype
   Missing,        ///< it has no kernel for the operator
   Crashed,        ///< it died or hung
-  Declined,       ///< it can give no verdict (needs data, is out of memory): counted, not compared
+  Declined,       ///< it can give no verdict: counted, not compared
 };
 
 /// A tensor argument as the call left it.
@@ -76,6 +78,8 @@ struct Trail {
     constants.insert(constants.end(), other.constants.begin(), other.constants.end());
   }
 };
+
+struct Past;
 
 /// What an implementation did with a call.
 struct Outcome {
@@ -99,8 +103,17 @@ struct Outcome {
 
   Trail trail;
 
+  /// Why it declined. If it returned, a part of its results is not described, as `message` says.
+  std::optional<Gap> gap;
+  double hung_after = 0;  ///< in seconds, if it crashed by not answering
+  /// The calls that its process had made before, if it keeps one.
+  std::shared_ptr<const Past> past;
+
   static Outcome failure(Status status, std::string message) {
     return {.status = status, .message = std::move(message)};
+  }
+  static Outcome declined(Gap gap, std::string message) {
+    return {.status = Status::Declined, .message = std::move(message), .gap = gap};
   }
   bool returned() const { return status == Status::Returned; }
   bool refused() const { return status == Status::Rejected || status == Status::Unimplemented; }

@@ -112,6 +112,10 @@ Outcome outcome_from_json(const Json& json) {
       value.get_to(key == "message" ? outcome.message : outcome.expressions);
     } else if (key == "written" || key == "pinned") {
       value.get_to(key == "written" ? outcome.written : outcome.pinned);
+    } else if (key == "gap") {
+      outcome.gap = parse_gap(value.get_ref<const std::string&>());
+    } else if (key == "hung_after") {
+      value.get_to(outcome.hung_after);
     } else if (key == "branches") {
       value.get_to(outcome.trail.branches);
     } else if (key == "constants") {
@@ -120,12 +124,17 @@ Outcome outcome_from_json(const Json& json) {
       }
     }
   }
+  // The first release kept it in the message alone.
+  if (outcome.status == Status::Crashed && outcome.hung_after == 0)
+    std::sscanf(outcome.message.c_str(), "hung for %lf", &outcome.hung_after);
   return outcome;
 }
 
 Json outcome_to_json(const Outcome& outcome) {
   Json json{{"status", kStatuses[static_cast<std::size_t>(outcome.status)]}};
   if (!outcome.message.empty()) json["message"] = outcome.message;
+  if (outcome.gap) json["gap"] = name(*outcome.gap);
+  if (outcome.hung_after > 0) json["hung_after"] = outcome.hung_after;
   for (const Result& result : outcome.results) json["results"].push_back(result_to_json(result));
   for (const auto& [name, tensor] : outcome.arguments_after) {
     json["after"][name] = tensor_result_to_json(tensor);

@@ -4,6 +4,12 @@
 
 namespace conform {
 
+bool OpSummary::got_no_turn() const {
+  if (cases == 0) return reason == kNoTurn;
+  return endings.no_verdict.contains(Gap::NotRun) ||
+         (endings.no_verdict.contains(Gap::OutOfTime) && endings.without_verdict() == cases);
+}
+
 TaskResults RunResults::by_task() const {
   TaskResults tasks;
   for (const OpSummary& op : ops) tasks[key_of(op)].summary = op;

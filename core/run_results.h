@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/file_stamps.h"
 #include "core/finding.h"
 #include "core/reach.h"
 
@@ -25,11 +26,19 @@ struct OpSummary {
   std::int64_t cases = 0;
   std::int64_t valid = 0;        ///< the reference returned
   std::int64_t compared = 0;     ///< both sides returned
-  std::int64_t declined = 0;     ///< a side could give no verdict
+  std::int64_t declined = 0;     ///< those without a verdict
   std::int64_t unconfirmed = 0;  ///< mismatches that a fresh process did not show again
   Reach reach;
   bool is_cut_short = false;  ///< by an interruption, so a resumed run makes it again
+  /// They add up to `cases`, unless some come from a release that did not count them.
+  Endings endings;
+  FileStamps loaded_files;  ///< by its calls, after the run's start
+
+  /// It was due, and the time ended before any case had a verdict, or before a case that was given.
+  bool got_no_turn() const;
 };
+
+inline constexpr std::string_view kNoTurn = "the run ended before its turn";
 
 struct TaskResult {
   OpSummary summary;
@@ -80,6 +89,8 @@ struct RunResults {
   std::vector<OpSummary> ops;
   std::vector<Finding> findings;
   std::optional<Changes> changes;
+  std::string other_python;
+  std::vector<std::string> imported_subjects;
 
   TaskResults by_task() const;
   void set_tasks(const TaskResults& tasks);

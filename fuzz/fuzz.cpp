@@ -23,7 +23,7 @@ constexpr std::int64_t kMostCasesInATurn = 20'000;
 constexpr Seconds kShortestTurn{1};
 constexpr Seconds kLongestTurn{4};
 /// After the end of the run, for a turn to confirm and send its findings.
-constexpr Seconds kGrace{15};
+constexpr Seconds kGrace = Deadlines::kAfterTheRun + Seconds(1);
 constexpr int kMostDeaths = 3;
 
 /// A task and its share of the time. The one that has been charged least goes next, and time costs
@@ -68,7 +68,7 @@ class Tournament {
       if (const auto reason = obstacle_to(task)) {
         on_result(skipped(task, *reason));
       } else {
-        contenders_.push_back({&task, skipped(task, "the run ended before its turn")});
+        contenders_.push_back({&task, skipped(task, std::string(kNoTurn))});
       }
     }
     // If not all get a turn, another seed starts with others.

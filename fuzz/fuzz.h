@@ -9,7 +9,7 @@ namespace conform::fuzz {
 struct Settings {
   CheckSettings check;  ///< its corpus holds further cases to start from, which are only read
   std::filesystem::path corpus;
-  Seconds call_limit{10};
+  CallLimits limits;
   bool only_minimizes = false;
 };
 

@@ -13,12 +13,12 @@
 #include "fuzz/frontier.h"
 #include "fuzz/libfuzzer.h"
 #include "fuzz/shelf.h"
-#include "harness/campaign/collector.h"
-#include "harness/campaign/tally.h"
+#include "harness/campaign/case_loop.h"
+#include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
+#include "harness/edit/tensor_edits.h"
 #include "harness/triage/causes.h"
 #include "harness/worker/isolated.h"
-#include "harness/worker/torch_sides.h"
 #include "reports/journal.h"
 
 namespace conform::fuzz {
@@ -26,8 +26,8 @@ namespace {
 
 std::unique_ptr<Implementation> make_side(const std::string& name, const Order& order,
                                           const Settings& settings, const Workbench& workbench) {
-  if (!order.isolates || is_torch_side(name)) return workbench.make(name);
-  return isolated(workbench.make(name), settings.call_limit);
+  if (!order.isolates || !workbench.is_native(name)) return workbench.make(name);
+  return isolated(workbench.make(name), settings.limits);
 }
 
 bool has_allowed_dtypes(const Call& call, const std::vector<DType>& allowed) {
@@ -45,20 +45,20 @@ class Turn final : public Target {
         parent_(parent),
         subject_(make_side(order.task.pair.subject, order, settings, workbench)),
         reference_(make_side(order.task.pair.reference, order, settings, workbench)),
-        examiner_(*subject_, *reference_),
-        generator_(order.task.schema, workbench.catalog(), draw_options(examiner_, settings.check),
-                   [this](const Call& call) { return examiner_.ask_reference(call); }),
+        loop_(order.task, *subject_, *reference_, Collector::Keep::Smallest,
+              {.run = order.end, .share = order.length.value_or(Seconds())}),
+        generator_(order.task.schema, workbench.catalog(),
+                   draw_options(loop_.examiner, settings.check),
+                   [this](const Call& call) { return loop_.examiner.ask_reference(call); }),
         choices_(random_choices(order.seed)),
-        collector_(examiner_, Collector::Keep::Smallest, order.end),
-        tally_(order.task),
         shelf_(settings.corpus, order.task) {
-    collector_.start_from(order.so_far.findings);
+    loop_.collector.start_from(order.so_far.findings);
     if (order.is_first && !settings.only_minimizes) generator_.start_from(settings.check.corpus);
     queue_stored_cases();
   }
 
   std::string mutate(std::string_view parent) override {
-    if (must_stop(order_.end) || tally_.reason_to_stop() || !report_.failure.empty()) finish();
+    if (must_stop(order_.end) || loop_.tally.reason_to_stop() || !report_.failure.empty()) finish();
     is_stored_ = !waiting_.empty();
     if (is_stored_) {
       item_ = std::move(waiting_.back());
@@ -72,35 +72,47 @@ class Turn final : public Target {
   }
 
   std::vector<std::uint64_t> test() override {
-    const Drawn& drawn = item_.drawn;
-    Verdict verdict =
-        is_stored_ ? examiner_.examine(drawn.call) : examiner_.examine_thriftily(drawn.call);
-    frontier_.add(drawn, verdict, *choices_);
-    add_native_branches(verdict.trail.branches);
-    if (is_stored_) {
-      generator_.learn(drawn, verdict.reference, verdict.subject_refused);
+    Features features;
+    const auto observe = [&](const Case& one, Verdict& verdict) {
+      frontier_.add(one.drawn, verdict, *choices_);
+      add_native_branches(verdict.trail.branches);
+      if (is_stored_) {
+        generator_.learn(one.drawn, verdict.reference, verdict.subject_refused);
+      } else {
+        generator_.observe(one.drawn, verdict.reference, verdict.subject_refused);
+      }
+      features = features_of(one.drawn.call, verdict);
+      update_shelf(features, verdict);
+    };
+    const Case one{
+        .drawn = item_.drawn, .is_given = is_from_the_user(item_), .is_stored = is_stored_};
+    // What a turn found before it died is found again among the stored cases.
+    if (is_stored_ && !order_.is_first && order_.suspect.empty()) {
+      loop_.run_again(one, observe);
     } else {
-      generator_.observe(drawn, verdict.reference, verdict.subject_refused);
+      loop_.run_one(one, observe);
     }
-    Features features = features_of(drawn.call, verdict);
-    update_shelf(features, verdict);
-    count(verdict);
+    report_.cases += is_stored_ ? 0 : 1;
     features.lasting.insert(features.lasting.end(), features.passing.begin(),
                             features.passing.end());
     return std::move(features.lasting);
   }
 
  private:
+  bool is_from_the_user(const Shelf::Item& item) const {
+    return is_stored_ && item.drawn.origin == Origin::Given;
+  }
+
   /// The smallest come first, so that they are the ones to stay.
   void queue_stored_cases() {
     waiting_ = shelf_.load(report_.unreadable);
-    for (const Call& call : settings_.check.corpus) {
-      if (settings_.only_minimizes && call.op() == order_.task.schema->name)
-        waiting_.push_back(shelf_.item_for({call, Origin::Given}));
-    }
     std::erase_if(waiting_, [&](const Shelf::Item& item) {
       return !has_allowed_dtypes(item.drawn.call, settings_.check.dtypes);
     });
+    for (const Call& call : settings_.check.corpus) {
+      if (order_.is_first && call.op() == order_.task.schema->name)
+        waiting_.push_back(shelf_.item_for({call, Origin::Given}));
+    }
     std::ranges::sort(waiting_, std::greater(), [](const Shelf::Item& item) {
       return std::pair(item.text.size(), std::string_view(item.text));
     });
@@ -126,7 +138,7 @@ class Turn final : public Target {
 
   Drawn draw(std::string_view parent) {
     // A side that compiles must be kept on few signatures, which the generator sees to.
-    const bool must_be_fresh = generator_.has_given_calls() || examiner_.compiles();
+    const bool must_be_fresh = generator_.has_given_calls() || loop_.examiner.compiles();
     const std::size_t source = must_be_fresh ? 0 : choices_->weighted({35, 45, 20});
     if (const auto step = source == 1 ? frontier_.pick(*choices_) : std::nullopt) {
       return generator_.vary(*choices_, *step->parent, step->constant);
@@ -144,7 +156,10 @@ class Turn final : public Target {
     // A case that could not show its worth this time may have it all the same.
     if (is_interrupted() || verdict.reference.status == Status::Declined) return;
     if (seen_.size() == before) return order_.isolates ? void() : shelf_.remove(item_);
-    if (!item_.path.empty()) return;
+    // Every later turn would pay for it.
+    if (!item_.path.empty() ||
+        (!settings_.only_minimizes && largest_tensor(item_.drawn.call) > kLargestDrawn))
+      return;
     try {
       shelf_.put(item_);
       ++report_.gained;
@@ -153,23 +168,16 @@ class Turn final : public Target {
     }
   }
 
-  void count(const Verdict& verdict) {
-    // What a turn found before it died is found again among the stored cases.
-    if (is_stored_ && !order_.is_first && order_.suspect.empty())
-      return tally_.count(verdict.trail);
-    report_.cases += is_stored_ ? 0 : 1;
-    tally_.count(item_.drawn.call, verdict);
-    for (const Evidence& evidence : verdict.evidence)
-      collector_.add(evidence, item_.drawn.origin > Origin::InStep);
-  }
-
   [[noreturn]] void finish() {
-    TaskResult own{tally_.summary()};
-    std::vector<Finding> findings = collector_.confirmed(own.summary);
+    loop_.tally.count_not_run(std::ranges::count_if(
+        waiting_, [](const Shelf::Item& item) { return item.drawn.origin == Origin::Given; }));
+    TaskResult own = loop_.result();
     TaskResult all{order_.so_far.summary};
-    merge_task(all, own);
-    all.findings = std::move(findings);
-    parent_.send(dump_json(Json::array({report_.gained, tally_.reason_to_stop().has_value(),
+    merge_task(all, {own.summary});
+    // The findings have gone on from those of the earlier turns.
+    all.findings = std::move(own.findings);
+    all.summary.unconfirmed = own.summary.unconfirmed;
+    parent_.send(dump_json(Json::array({report_.gained, loop_.tally.reason_to_stop().has_value(),
                                         report_.unreadable, report_.failure, report_.cases})));
     parent_.send(trim(journal_line(all)));
     _exit(0);
@@ -182,11 +190,9 @@ class Turn final : public Target {
   Deadline end_;
   std::unique_ptr<Implementation> subject_;
   std::unique_ptr<Implementation> reference_;
-  Examiner examiner_;
+  CaseLoop loop_;
   Generator generator_;
   std::unique_ptr<Choices> choices_;
-  Collector collector_;
-  Tally tally_;
   Shelf shelf_;
   Frontier frontier_;
   std::vector<Shelf::Item> waiting_;
@@ -207,7 +213,7 @@ Report Report::parse(std::string_view line) {
 void take_turn(const Order& order, const Settings& settings, const Workbench& workbench,
                Channel& parent) {
   // Only a hang in this very process comes to that, since children have limits of their own.
-  const Seconds limit = 60 * settings.call_limit;
+  const Seconds limit = 60 * settings.limits.time_limit;
   Turn turn(order, settings, workbench, parent);
   drive(turn, static_cast<std::uint32_t>(order.seed), limit);
 }

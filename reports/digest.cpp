@@ -9,6 +9,7 @@
 
 #include "core/text.h"
 #include "reports/finding_text.h"
+#include "reports/unchecked.h"
 
 namespace conform {
 namespace {
@@ -99,13 +100,13 @@ std::int64_t count_in(const std::map<Key, std::int64_t>& counts, Key key) {
   return found == counts.end() ? 0 : found->second;
 }
 
-std::string outcome_of_run(const Totals& totals, Severity fail_on) {
+std::string outcome_of_run(const Totals& totals, Severity fail_on, bool is_judged) {
   const std::string threshold =
       fail_on == Severity::Low ? "" : fmt::format(" at or above {}", name(fail_on));
   if (const std::int64_t failing = totals.count(Standing::Failing); failing > 0) {
     return fmt::format("FAILED: {}{}", counted(failing, "new finding"), threshold);
   }
-  if (totals.compared == 0 && totals.findings.empty()) return "NO VERDICT: nothing was compared";
+  if (!is_judged) return "NO VERDICT: nothing was compared";
   return "PASSED: no new finding" + threshold;
 }
 
@@ -164,6 +165,7 @@ void Totals::add(const OpSummary& op) {
   cases += op.cases;
   valid += op.valid;
   compared += op.compared;
+  without_verdict += op.declined;
 }
 
 std::int64_t Totals::count(Coverage coverage) const { return count_in(overloads, coverage); }
@@ -189,13 +191,14 @@ RunTotals::RunTotals(const RunResults& run, Severity fail_on) {
 }
 
 std::vector<Lines> RunTotals::table_by_pair() const {
-  std::vector<Lines> rows{
-      {"pair", "checked", "unreached", "skipped", "cases", "valid", "compared", "findings"}};
+  std::vector<Lines> rows{{"pair", "checked", "unreached", "skipped", "cases", "valid", "compared",
+                           "no verdict", "findings"}};
   for (const auto& [pair, sums] : by_pair) {
     rows.push_back({pair_text(pair), with_commas(sums.count(Coverage::Checked)),
                     with_commas(sums.count(Coverage::Unreached)),
                     with_commas(sums.count(Coverage::Skipped)), with_commas(sums.cases),
-                    with_commas(sums.valid), with_commas(sums.compared), sums.findings_text()});
+                    with_commas(sums.valid), with_commas(sums.compared),
+                    with_commas(sums.without_verdict), sums.findings_text()});
   }
   return rows;
 }
@@ -212,14 +215,23 @@ std::string changes_text(const RunResults& run) {
   return fmt::format("{}, {} not checked again", text, with_commas(std::ssize(changes.unchecked)));
 }
 
+bool has_any_verdict(const RunResults& run) {
+  return !run.findings.empty() || std::ranges::any_of(run.ops, [](const OpSummary& op) {
+    return op.endings.total() == op.cases ? op.endings.agreed + op.endings.mismatched > 0
+                                          : op.compared > 0;
+  });
+}
+
 std::string verdict(const RunResults& run, Severity fail_on) {
   Totals totals = RunTotals(run, fail_on).all;
-  std::string text = outcome_of_run(totals, fail_on);
+  std::string text = outcome_of_run(totals, fail_on, has_any_verdict(run));
   totals.findings.erase(Standing::Failing);
   if (!totals.findings.empty()) text += fmt::format(" (besides {})", totals.findings_text());
-  if (run.complete) return text;
+  const bool has_error = worker_error(run).has_value();
+  if (run.complete && !has_error) return text;
   // No search for the word may take it for a pass.
-  return "INCOMPLETE: so far, " + text.substr(text.find(": ") + 2);
+  return (has_error ? "ERROR: so far, " : "INCOMPLETE: so far, ") +
+         text.substr(text.find(": ") + 2);
 }
 
 }  // namespace conform

@@ -50,6 +50,7 @@ struct Totals {
   std::int64_t cases = 0;
   std::int64_t valid = 0;
   std::int64_t compared = 0;
+  std::int64_t without_verdict = 0;
   std::map<Standing, std::int64_t> findings;
 
   void add(const OpSummary& op);
@@ -72,6 +73,9 @@ struct RunTotals {
 
 /// "Against conform 0.1.0, torch 2.5.1: 2 new, 5 still open, 1 fixed", for a run that has changes.
 std::string changes_text(const RunResults& run);
+
+/// Whether it found anything, or compared a valid case in full.
+bool has_any_verdict(const RunResults& run);
 
 /// The line that closes a report: whether the run passes, and why.
 std::string verdict(const RunResults& run, Severity fail_on);

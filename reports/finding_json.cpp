@@ -55,6 +55,11 @@ Json finding_to_json(const Finding& finding) {
             {"message", evidence.mismatch.message}};
   json["args"] = arguments_to_json(named_arguments(evidence.call));
   if (evidence.resized) json["resized"] = arguments_to_json(named_arguments(*evidence.resized));
+  for (const Call& call : evidence.earlier)
+    json["after"].push_back(arguments_to_json(named_arguments(call)));
+  if (const auto& seen = evidence.intermittent)
+    json["intermittent"] = Json::array({seen->cases, seen->reruns, seen->shown});
+  if (!finding.modes.empty()) json["modes"] = finding.modes;
   json["place"] = place_to_json(evidence.mismatch.place);
   json["outcomes"] = Json::array({stored_outcome(evidence.subject, finding.kind()),
                                   stored_outcome(evidence.reference, finding.kind())});
@@ -93,6 +98,11 @@ Finding finding_from_json(const Json& json) {
       .only_when_tampered = json.value("tampered", false),
       .is_old = json.value("old", false)};
   if (json.contains("resized")) finding.evidence.resized = call_at("resized");
+  for (const Json& arguments : json.value("after", Json()))
+    finding.evidence.earlier.push_back(bind_arguments(schema, arguments_from_json(arguments)));
+  if (const Json seen = json.value("intermittent", Json()); !seen.is_null())
+    finding.evidence.intermittent = {seen.at(0), seen.at(1), seen.at(2)};
+  finding.modes = json.value("modes", std::vector<std::string>{});
   if (json.contains("known")) {
     const Json& known = json["known"];
     finding.known = Triage{known.at("reason"), known.at("fault"), known.at("deliberate")};

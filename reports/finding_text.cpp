@@ -71,6 +71,13 @@ std::vector<std::pair<std::string, std::string>> remarks_on(const Finding& findi
     remarks.emplace_back(
         "moved", "one side ran on the CPU, and its devices follow from the arguments' devices");
   }
+  if (const auto& seen = finding.evidence.intermittent) {
+    remarks.emplace_back(
+        "rate",
+        fmt::format("intermittent: seen in {} of {}, and in {} of {} of this one", finding.count,
+                    counted(seen->cases, "case"), seen->shown, counted(seen->reruns, "rerun")));
+  }
+  if (!finding.modes.empty()) remarks.emplace_back("modes", join(finding.modes, ", "));
   if (!finding.needs.empty()) remarks.emplace_back("needs", join(finding.needs, ", "));
   if (finding.known) remarks.emplace_back("known", triage_text(*finding.known));
   return remarks;
@@ -85,6 +92,10 @@ Lines finding_lines(const Finding& finding) {
   }
   const auto add = [&](const Lines& more) { lines.insert(lines.end(), more.begin(), more.end()); };
   add({""});
+  for (const Call& earlier : evidence.earlier) {
+    add(call_lines(earlier, kTextWidth));
+    add({"and then, in the same process:"});
+  }
   add(call_lines(evidence.call, kTextWidth));
   if (evidence.resized) {
     add({"at other sizes:"});
@@ -111,6 +122,7 @@ std::string replay_command(std::string_view program, const std::filesystem::path
   for (const std::string& import : run.imports) command += " --import " + shell_word(import);
   if (!run.known.empty()) command += " --known " + shell_word(run.known);
   if (!run.python.empty()) command += " --python " + shell_word(run.python);
+  if (!run.other_python.empty()) command += " --other-python " + shell_word(run.other_python);
   return command;
 }
 

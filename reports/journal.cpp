@@ -53,6 +53,19 @@ Reach reach_from_json(const Json& json) {
   return reach;
 }
 
+Endings endings_from_json(const Json& json) {
+  constexpr std::int64_t kNone = 0;
+  Endings endings{.agreed = json.value("agreed", kNone),
+                  .mismatched = json.value("mismatched", kNone),
+                  .invalid = json.value("invalid", kNone),
+                  .metadata_only = json.value("metadata_only", kNone)};
+  const Json details = json.value("details", Json::object());
+  const Json counts = json.value("no_verdict", Json::object());
+  for (const auto& gap : counts.items())
+    endings.add({parse_gap(gap.key()), details.value(gap.key(), "")}, gap.value());
+  return endings;
+}
+
 TaskResult task_from_json(const Json& json) {
   TaskResult task{{.op = json.at("op"),
                    .pair = {json.at("subject"), json.at("reference")},
@@ -65,6 +78,8 @@ TaskResult task_from_json(const Json& json) {
                    .unconfirmed = json.at("unconfirmed"),
                    .reach = reach_from_json(json.at("reach")),
                    .is_cut_short = json.value("cut_short", false)}};
+  task.summary.endings = endings_from_json(json);
+  task.summary.loaded_files = json.value("loaded", FileStamps{});
   for (const Json& finding : json.at("findings"))
     task.findings.push_back(finding_from_json(finding));
   return task;
@@ -83,6 +98,8 @@ std::string heading_line(const RunResults& run) {
             {"notes", run.notes}};
   for (const Shard& shard : run.shards)
     json["shards"].push_back(Json::array({shard.index, shard.count, shard.whole}));
+  if (!run.other_python.empty()) json["other_python"] = run.other_python;
+  if (!run.imported_subjects.empty()) json["imported_subjects"] = run.imported_subjects;
   if (run.changes) json["against"] = run.changes->versions;
   return dump_json({{"format", kJournalFormat}, {"run", json}}) + '\n';
 }
@@ -97,6 +114,8 @@ void read_heading(const Json& json, RunResults& run) {
   json.at("imports").get_to(run.imports);
   run.python = json.at("python");
   run.known = json.at("known");
+  run.other_python = json.value("other_python", "");
+  run.imported_subjects = json.value("imported_subjects", std::vector<std::string>{});
   json.at("notes").get_to(run.notes);
   for (const Json& shard : json.value("shards", Json())) {
     const Shard& added = run.shards.emplace_back(Shard{shard.at(0), shard.at(1), shard.at(2)});
@@ -111,6 +130,10 @@ void read_heading(const Json& json, RunResults& run) {
 std::string journal_line(const TaskResult& task) {
   Json json = counts_json(task.summary);
   if (task.summary.is_cut_short) json["cut_short"] = true;
+  for (const auto& [gap, gaps] : task.summary.endings.no_verdict) {
+    if (!gaps.first_detail.empty()) json["details"][name(gap)] = gaps.first_detail;
+  }
+  if (!task.summary.loaded_files.empty()) json["loaded"] = task.summary.loaded_files;
   json["reach"] = reach_to_json(task.summary.reach);
   Json& findings = json["findings"] = Json::array();
   for (const Finding& finding : task.findings) findings.push_back(finding_to_json(finding));

@@ -6,6 +6,7 @@
 #include "reports/documents.h"
 #include "reports/escape.h"
 #include "reports/finding_text.h"
+#include "reports/unchecked.h"
 
 namespace conform {
 namespace {
@@ -17,7 +18,8 @@ struct TestCase {
   std::vector<const Finding*> others;
 
   bool is_skipped() const {
-    return failing.empty() && summary != nullptr && summary->status != Coverage::Checked;
+    return failing.empty() && summary != nullptr &&
+           (summary->status != Coverage::Checked || summary->endings.is_mostly_unjudged());
   }
 };
 
@@ -54,16 +56,21 @@ std::string failure_text(const std::vector<const Finding*>& findings) {
 }
 
 std::string contents(const TestCase& test) {
+  const std::string gaps = test.summary != nullptr ? gaps_text(test.summary->endings) : "";
   std::string xml;
   if (!test.failing.empty()) {
     const Finding& first = *test.failing.front();
     xml = fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", name(first.kind()),
                       xml_escaped(first.evidence.mismatch.message), failure_text(test.failing));
   } else if (test.is_skipped()) {
-    xml = fmt::format(R"(<skipped message="{}: {}"/>)", name(test.summary->status),
-                      xml_escaped(test.summary->reason));
+    const bool is_checked = test.summary->status == Coverage::Checked;
+    xml = fmt::format(R"(<skipped message="{}: {}"/>)",
+                      is_checked ? "mostly without a verdict" : name(test.summary->status),
+                      xml_escaped(is_checked ? gaps : test.summary->reason));
   }
-  if (!test.others.empty()) xml += "<system-out>" + failure_text(test.others) + "</system-out>";
+  const std::string output =
+      failure_text(test.others) + (gaps.empty() ? "" : "no verdict: " + gaps);
+  if (!output.empty()) xml += "<system-out>" + output + "</system-out>";
   return xml;
 }
 
@@ -82,7 +89,7 @@ Tests suite_of(const Pair& pair, const std::map<std::string, TestCase>& cases) {
 /// Keeps a run that was cut short from looking green.
 Tests incomplete_run() {
   return {.xml = R"(    <testcase classname="run" name="complete">)"
-                 R"(<error message="the run was interrupted, or a part of it is missing"/>)"
+                 R"(<error message="the run was interrupted, met an error, or lacks a part"/>)"
                  "</testcase>\n",
           .tests = 1,
           .errors = 1};
@@ -100,7 +107,7 @@ std::string junit_xml(const RunResults& run, Severity fail_on) {
   }
   Tests all;
   for (const auto& [pair, cases] : suites) all.add_suite(pair_text(pair), suite_of(pair, cases));
-  if (!run.complete) all.add_suite("run", incomplete_run());
+  if (!run.complete || worker_error(run)) all.add_suite("run", incomplete_run());
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{} {} time=\"{:.3f}\">\n{}</testsuites>\n",
       kJUnitSignature, all.counts(), run.seconds, all.xml);

@@ -33,6 +33,14 @@ Json finding_json(const Finding& finding) {
             {"needs", finding.needs},
             {"mode", text_or_null(finding.evidence.mode.name)},
             {"garbage", text_or_null(finding.garbage)}};
+  if (!finding.modes.empty()) json["modes"] = finding.modes;
+  if (!finding.evidence.earlier.empty()) json["earlier_calls"] = finding.evidence.earlier.size();
+  if (const auto& seen = finding.evidence.intermittent) {
+    json["intermittent"] = {
+        {"rate", static_cast<double>(finding.count) / std::max(seen->cases, finding.count)},
+        {"reruns", seen->reruns},
+        {"shown", seen->shown}};
+  }
   if (finding.known) {
     json["reason"] = finding.known->reason;
     json["fault"] = text_or_null(finding.known->fault);
@@ -69,6 +77,15 @@ Json counts_json(const OpSummary& op) {
             {"compared", op.compared},
             {"declined", op.declined},
             {"unconfirmed", op.unconfirmed}};
+  if (const Endings& endings = op.endings; endings.total() == op.cases) {
+    json["agreed"] = endings.agreed;
+    json["mismatched"] = endings.mismatched;
+    json["invalid"] = endings.invalid;
+    json["no_verdict"] = Json::object();
+    for (const auto& [gap, gaps] : endings.no_verdict) json["no_verdict"][name(gap)] = gaps.count;
+    if (endings.is_mostly_unjudged()) json["mostly_without_verdict"] = true;
+    if (endings.metadata_only > 0) json["metadata_only"] = endings.metadata_only;
+  }
   if (op.status != Coverage::Checked || !op.reason.empty()) json["reason"] = op.reason;
   if (op.reach.branch_count() > 0) json["branches"] = op.reach.branch_count();
   return json;

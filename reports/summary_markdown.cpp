@@ -3,6 +3,7 @@
 #include "reports/documents.h"
 #include "reports/escape.h"
 #include "reports/finding_text.h"
+#include "reports/unchecked.h"
 
 namespace conform {
 namespace {
@@ -44,6 +45,11 @@ std::string summary_markdown(const RunResults& run, Severity fail_on) {
       markdown_code_span(versions_text(run.versions)), run.seed, run.seconds);
   if (run.changes) text += markdown_code_span(changes_text(run)) + "\n\n";
   text += markdown_code_block(block(in_columns(RunTotals(run, fail_on).table_by_pair())), "text");
+  if (const auto rows = gap_rows(run); !rows.empty())
+    text +=
+        "\nCases not compared in full:\n\n" + markdown_code_block(block(in_columns(rows)), "text");
+  for (const std::string& line : unchecked_lines(run))
+    text += fmt::format("- {}\n", markdown_code_span(line));
   for (std::size_t i = 0; i < std::min(run.notes.size(), kMostListed); ++i) {
     text += fmt::format("- {}\n", markdown_code_span(run.notes[i]));
   }

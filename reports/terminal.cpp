@@ -12,6 +12,7 @@
 #include "reports/escape.h"
 #include "reports/finding_text.h"
 #include "reports/repro/script.h"
+#include "reports/unchecked.h"
 
 namespace conform {
 namespace {
@@ -87,6 +88,8 @@ class TerminalReport {
     add_notes();
     add_section(run_.ops.size() <= kMostTableRows ? table_by_overload()
                                                   : in_columns(totals_.table_by_pair()));
+    if (const auto rows = gap_rows(run_); !rows.empty())
+      add_section("Cases not compared in full", in_columns(rows));
     add_reasons("Unreached", Coverage::Unreached);
     add_reasons("Skipped", Coverage::Skipped);
     add_reasons("Checked in part", Coverage::Checked);
@@ -171,14 +174,16 @@ class TerminalReport {
   }
 
   Lines table_by_overload() const {
-    std::vector<Lines> rows{{"overload", "pair", "cases", "valid", "compared", "findings"}};
+    std::vector<Lines> rows{
+        {"overload", "pair", "cases", "valid", "compared", "no verdict", "findings"}};
     std::string_view previous;
     for (const auto& [key, totals] : totals_.by_op) {
       if (totals.cases == 0) continue;
       const auto& [op, pair] = key;
       rows.push_back({op == previous ? "" : printable(op), pair_text(pair),
                       with_commas(totals.cases), with_commas(totals.valid),
-                      with_commas(totals.compared), totals.findings_text()});
+                      with_commas(totals.compared), with_commas(totals.without_verdict),
+                      totals.findings_text()});
       previous = op;
     }
     return rows.size() > 1 ? in_columns(rows) : Lines{};
@@ -221,6 +226,8 @@ class TerminalReport {
                          run_.seed);
     if (run_.changes) text_ += changes_text(run_) + '\n';
     text_ += "Report: " + shell_word((options_.out / "report.html").string()) + '\n';
+    for (const std::string& line : unchecked_lines(run_))
+      text_ += styled(kYellow, block(wrapped(line, kLineWidth)));
     const std::string line = verdict(run_, options_.fail_on);
     text_ += styled(line.starts_with("PASSED") ? kGreen : kRed, line) + '\n';
   }

@@ -69,6 +69,13 @@ Call StoredCase::bind(const SchemaPtr& schema) const {
   }
 }
 
+std::vector<Call> StoredCase::bind_earlier(const Catalog& catalog) const {
+  std::vector<Call> calls;
+  for (const NamedArguments& arguments : file.earlier)
+    calls.push_back(StoredCase{path, {file.op, arguments}}.bind(catalog));
+  return calls;
+}
+
 std::string as_file_name(std::string_view name) {
   std::string file;
   for (const unsigned char c : name) {

@@ -14,6 +14,7 @@ struct StoredCase {
 
   /// Throws an InputError that names the file, also if the call itself names one.
   Call bind(const Catalog& catalog) const;
+  std::vector<Call> bind_earlier(const Catalog& catalog) const;
   Call bind(const SchemaPtr& schema) const;
 };
 

@@ -6,10 +6,7 @@
 #include <limits>
 
 #include "core/text.h"
-#include "harness/campaign/case_stream.h"
-#include "harness/campaign/collector.h"
-#include "harness/campaign/tally.h"
-#include "harness/generate/generator.h"
+#include "harness/campaign/case_loop.h"
 #include "harness/generate/sweep.h"
 #include "harness/run/interrupt.h"
 
@@ -29,39 +26,22 @@ TaskResult run_task(const Task& task, const CheckSettings& settings, const Catal
                     Sides& sides, const Deadlines& deadlines, const OnResult& on_result) {
   constexpr Seconds kBetweenReports{10};
   if (const auto reason = obstacle_to(task)) return skipped(task, *reason);
-  Tally tally(task);
-  if (must_stop(deadlines.run)) return {tally.summary()};
-
-  Examiner examiner(sides[task.pair.subject], sides[task.pair.reference]);
-  const DrawOptions options = draw_options(examiner, settings);
-  Generator generator(task.schema, catalog, options,
-                      [&](const Call& call) { return examiner.ask_reference(call); });
-  generator.start_from(settings.corpus);
-  if (options.extreme_values) generator.lead_with(sweeps(task.schema, settings.dtypes));
-  const auto choices = random_choices(seed_of(task, settings.seed));
-  Collector collector(examiner, Collector::Keep::Smallest, deadlines.run);
-  const auto so_far = [&] {
-    TaskResult result{tally.summary()};
-    result.findings = collector.confirmed(result.summary);
-    return result;
-  };
+  if (must_stop(deadlines.run)) return {Tally(task).summary()};
+  CaseLoop loop(task, sides, Collector::Keep::Smallest, deadlines);
+  const DrawOptions options = draw_options(loop.examiner, settings);
+  GeneratedCases cases(task.schema, catalog, options, loop.examiner, settings.corpus,
+                       seed_of(task, settings.seed), case_budget(loop.examiner, settings));
+  if (options.extreme_values) cases.generator().lead_with(sweeps(task.schema, settings.dtypes));
   auto next_report = Clock::now() + kBetweenReports;
-  CaseStream stream(generator, *choices, examiner, case_budget(examiner, settings));
-  while (!stream.is_over() && !must_stop(deadlines.turn) && !tally.reason_to_stop()) {
-    const auto [drawn, verdict] = stream.next();
-    tally.count(drawn.call, verdict);
-    for (const Evidence& evidence : verdict.evidence) {
-      collector.add(evidence, drawn.origin > Origin::InStep);
-    }
+  loop.run(cases, [&](const Case& /*one*/, Verdict& /*verdict*/) {
     // Confirming restarts the sides, which would cost one that compiles all that it has compiled.
-    if (on_result && !examiner.compiles() && Clock::now() > next_report) {
-      TaskResult partial = so_far();
-      partial.summary.is_cut_short = true;
-      on_result(partial);
-      next_report = Clock::now() + kBetweenReports;
-    }
-  }
-  return so_far();
+    if (!on_result || loop.examiner.compiles() || Clock::now() < next_report) return;
+    TaskResult partial = loop.result();
+    partial.summary.is_cut_short = true;
+    on_result(partial);
+    next_report = Clock::now() + kBetweenReports;
+  });
+  return loop.result();
 }
 
 }  // namespace
@@ -123,7 +103,7 @@ std::vector<TaskResult> run_tasks(
     const auto waiting = std::count_if(tasks.begin() + index, tasks.end(),
                                        [](const Task& task) { return !task.skipped; });
     const std::int64_t rounds = std::max<std::int64_t>(1, (waiting + jobs - 1) / jobs);
-    return {Clock::now() + (end - Clock::now()) / rounds, end};
+    return Deadlines::of_share((end - Clock::now()) / rounds, end);
   };
 
   std::vector<TaskResult> results(tasks.size());

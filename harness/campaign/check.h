@@ -3,17 +3,13 @@
 #include <functional>
 
 #include "core/run_results.h"
+#include "harness/campaign/deadlines.h"
 #include "harness/campaign/plan.h"
 #include "harness/generate/draw.h"
 #include "harness/run/examiner.h"
 #include "harness/run/interrupt.h"
 
 namespace conform {
-
-struct Deadlines {
-  Deadline turn;  ///< of one task
-  Deadline run;
-};
 
 struct CheckSettings {
   std::uint64_t seed = 1;

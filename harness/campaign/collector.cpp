@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "harness/campaign/investigate.h"
+#include "harness/campaign/repeating.h"
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
-#include "harness/shrink/shrink.h"
 #include "harness/triage/causes.h"
 #include "harness/triage/garbage.h"
 #include "harness/triage/traits.h"
@@ -12,26 +13,18 @@
 namespace conform {
 namespace {
 
-/// Whether an overrun kills depends on the heap, and a repro should not be a matter of luck.
-constexpr int kCrashConfirmations = 3;
-/// After so many crashes that would not show again, further ones are only counted.
-constexpr int kMostUnconfirmedCrashes = 4;
-constexpr std::size_t kCompilationsPerShrink = 30;
 constexpr int kMostTriesWithArguments = 3;
 /// Only the hang that is reported has to last the whole time limit.
 constexpr double kPatienceAfterAHang = 0.05;
-
-/// A try at a hang costs time, and one at a crash a process. Low findings are many.
-int shrink_budget(const Mismatch& mismatch) {
-  if (mismatch.kind == Kind::Crash) return is_hang(mismatch) ? 12 : 30;
-  constexpr int kBySeverity[] = {60, 200, 600};
-  return kBySeverity[static_cast<int>(severity(mismatch.kind))];
-}
 
 /// A shrink can end in a local minimum, with needs that are none. Other starts get out of it.
 bool deserves_another_start(const Finding& finding) {
   return severity(finding.kind()) == Severity::High && (finding.count == 1 || finding.count == 7) &&
          (!finding.needs.empty() || largest_tensor(finding.evidence.call) > 1);
+}
+
+bool needs_more_than_its_call(const Evidence& evidence) {
+  return evidence.intermittent || !evidence.earlier.empty();
 }
 
 }  // namespace
@@ -40,30 +33,48 @@ void Collector::start_from(std::vector<Finding> findings) {
   findings_ = std::move(findings);
   for (const Finding& finding : findings_) {
     confirmed_.emplace(finding.id(), finding.evidence.call);
-    if (is_hang(finding.evidence.mismatch)) patience_ = kPatienceAfterAHang;
+    if (finding.evidence.is_hang()) examiner_.terms.patience = kPatienceAfterAHang;
   }
-  examiner_.set_patience(patience_);
 }
 
-void Collector::add(const Evidence& evidence, bool tampered) {
-  // The most specific finding that fits.
+Finding* Collector::finding_for(const Evidence& evidence) {
   const auto fit = [&](const Finding& finding) {
     return explains(finding, evidence) ? std::ssize(finding.needs) : -1;
   };
-  const auto known = std::ranges::max_element(findings_, {}, fit);
-  const bool is_new = known == findings_.end() || fit(*known) < 0;
-  if (is_new && evidence.mismatch.kind == Kind::Crash) return add_crash(evidence, tampered);
-  const bool is_first_sound_case =
-      !is_new && known->only_when_tampered && !tampered && is_internal(*evidence.call.schema) &&
-      severity(evidence.mismatch.kind) > Severity::Low && evidence.mismatch.kind != Kind::Crash;
-  if (is_new || is_first_sound_case || may_hide_another_cause(*known, evidence) ||
+  const auto best = std::ranges::max_element(findings_, {}, fit);
+  return best == findings_.end() || fit(*best) < 0 ? nullptr : &*best;
+}
+
+std::optional<NoVerdict> Collector::add(const Evidence& evidence, bool tampered) {
+  Finding* known = finding_for(evidence);
+  if (evidence.mismatch.kind == Kind::Crash) {
+    add_crash(evidence, tampered, known);
+    return std::nullopt;
+  }
+  if (known == nullptr && examiner_.compiles()) {
+    examiner_.terms.is_alone = true;
+    const bool shows = examiner_.reproduce(evidence.call, evidence).has_value();
+    examiner_.terms.is_alone = false;
+    if (!shows && is_out_of_time()) return NoVerdict{Gap::OutOfTime, evidence.mismatch.message};
+    if (!shows) return NoVerdict{Gap::OnlyInSharedCode, evidence.mismatch.message};
+  }
+  const bool is_first_sound_case = known != nullptr && known->only_when_tampered && !tampered &&
+                                   is_internal(*evidence.call.schema) &&
+                                   severity(evidence.mismatch.kind) > Severity::Low;
+  if (known == nullptr || is_first_sound_case || may_hide_another_cause(*known, evidence) ||
       (!examiner_.compiles() && deserves_another_start(*known))) {
+    const Deadline end = deadlines_.cutoff(0.5);
     Finding finding = investigate(evidence, tampered);
     // A shrink that was cut short leaves needs that are none, which would pass for another cause.
-    if (is_new || !must_stop(end_)) return merge_finding(findings_, std::move(finding));
+    if (known == nullptr || !must_stop(end)) {
+      before_shrinking_.try_emplace(finding.id(), evidence);
+      merge_finding(findings_, std::move(finding));
+      return std::nullopt;
+    }
   }
   ++known->count;
   known->only_when_tampered &= tampered;
+  return std::nullopt;
 }
 
 bool Collector::may_hide_another_cause(const Finding& finding, const Evidence& evidence) {
@@ -72,64 +83,91 @@ bool Collector::may_hide_another_cause(const Finding& finding, const Evidence& e
          tries_with_arguments_[finding.cause()]++ < kMostTriesWithArguments;
 }
 
-/// A death is often the doing of an earlier call, so it is confirmed before any work goes into it.
-void Collector::add_crash(const Evidence& evidence, bool tampered) {
-  const bool hangs = is_hang(evidence.mismatch);
-  if (unconfirmed_crashes_ >= kMostUnconfirmedCrashes ||
-      (!hangs && !crashes_every_time(evidence))) {
-    ++unconfirmed_crashes_;
-    return;
-  }
-  if (hangs) examiner_.set_patience(kPatienceAfterAHang);
-  Finding finding = investigate(evidence, tampered);
-  examiner_.set_patience(1);
-  const bool was_shrunk = finding.evidence.call != evidence.call;
-  std::optional<Evidence> shown = evidence;
-  if (was_shrunk && !hangs && crashes_every_time(finding.evidence)) shown = finding.evidence;
-  if (hangs) {
-    examiner_.restart();
-    shown = examiner_.reproduce(finding.evidence.call, evidence);
-    if (!shown && was_shrunk) shown = examiner_.reproduce(evidence.call, evidence);
-    if (shown) patience_ = kPatienceAfterAHang;
-  }
-  examiner_.set_patience(patience_);
-  unconfirmed_crashes_ += shown ? 0 : 1;
-  if (!shown) return;
-  finding.evidence = *std::move(shown);
-  merge_finding(findings_, std::move(finding));
+void Collector::add_death_aside(const Evidence& evidence) {
+  if (finding_for(evidence) == nullptr) add_crash(evidence, /*tampered=*/true, nullptr);
 }
 
-bool Collector::crashes_every_time(const Evidence& evidence) {
-  examiner_.restart();
-  // Each crash leaves the next try a fresh process.
-  for (int left = kCrashConfirmations; left > 0; --left) {
-    if (!examiner_.reproduce(evidence.call, evidence)) return false;
+/// A death is often the doing of an earlier call, so it is confirmed before any work goes into it.
+void Collector::add_crash(const Evidence& evidence, bool tampered, Finding* known) {
+  if (known == nullptr && evidence.is_hang()) return add_hang(evidence, tampered);
+  // A death that its call alone brings about says more than those before it that needed luck.
+  const bool may_say_more =
+      known == nullptr || (needs_more_than_its_call(known->evidence) && !evidence.is_hang());
+  if (may_say_more && shows_every_time(examiner_, evidence) &&
+      (known == nullptr || shows_every_time(examiner_, evidence))) {
+    Finding finding = investigate(evidence, tampered);
+    if (finding.evidence.call != evidence.call && !shows_every_time(examiner_, finding.evidence))
+      finding.evidence = evidence;
+    merge_finding(findings_, std::move(finding));
+  } else if (known == nullptr) {
+    merge_finding(findings_, explain(evidence, tampered));
+  } else {
+    ++known->count;
+    known->only_when_tampered &= tampered;
   }
-  return true;
+}
+
+void Collector::add_hang(const Evidence& evidence, bool tampered) {
+  examiner_.terms.patience = kPatienceAfterAHang;
+  Finding finding = investigate(evidence, tampered);
+  examiner_.terms.patience = 1;
+  examiner_.restart();
+  const bool was_shrunk = finding.evidence.call != evidence.call;
+  std::optional<Evidence> shown = examiner_.reproduce(finding.evidence.call, evidence);
+  if (!shown && was_shrunk) shown = examiner_.reproduce(evidence.call, evidence);
+  examiner_.terms.patience = kPatienceAfterAHang;
+  merge_finding(findings_, shown ? as_found(*shown, tampered) : explain(evidence, tampered));
+}
+
+Finding Collector::as_found(const Evidence& evidence, bool tampered) const {
+  return {.pair = examiner_.pair(),
+          .evidence = evidence,
+          .needs = needs_of(evidence),
+          .only_when_tampered = tampered};
 }
 
 Finding Collector::investigate(const Evidence& evidence, bool tampered) {
-  const bool has_needs = severity(evidence.mismatch.kind) == Severity::High;
-  const bool must_keep_ties = !tampered && is_internal(*evidence.call.schema);
-  Evidence smallest = evidence;
-  const std::size_t most_compilations = examiner_.compilations() + kCompilationsPerShrink;
-  const auto still_fails = [&](const Call& call) {
-    if (examiner_.compilations() >= most_compilations && examiner_.would_compile(call)) {
-      return false;
-    }
-    if (must_stop(end_) || (must_keep_ties && !keeps_ties(evidence.call, call))) return false;
-    auto again = examiner_.reproduce(call, evidence);
-    if (!again) return false;
-    smallest = *std::move(again);
-    return true;
-  };
-  if (keep_ == Keep::Smallest || has_needs) {
-    shrink(evidence.call, still_fails, shrink_budget(evidence.mismatch));
+  const Severity weight = severity(evidence.mismatch.kind);
+  if (keep_ == Keep::AsGiven && weight != Severity::High) return as_found(evidence, tampered);
+  Deadline end = deadlines_.cutoff(0.5);
+  // A minor finding must leave most of the turn to the search for worse.
+  if (weight == Severity::Low && deadlines_.turn)
+    end = Clock::now() + (*deadlines_.turn - Clock::now()) / 3;
+  const bool keeps_sense = !tampered && is_internal(*evidence.call.schema);
+  Finding finding = as_found(smallest_showing(examiner_, evidence, keeps_sense, end), tampered);
+  if (keep_ == Keep::AsGiven) finding.evidence = evidence;
+  return finding;
+}
+
+Finding Collector::explain(const Evidence& evidence, bool tampered) {
+  const std::optional<Evidence> after_others = with_earlier_calls(examiner_, evidence);
+  if (after_others) {
+    Finding finding = investigate(*after_others, tampered);
+    if (!shows_every_time(examiner_, finding.evidence)) finding.evidence = *after_others;
+    return finding;
   }
-  return {.pair = examiner_.pair(),
-          .evidence = keep_ == Keep::Smallest ? smallest : evidence,
-          .needs = needs_of(smallest),
-          .only_when_tampered = tampered};
+  // With no time to try, it stands as it was seen.
+  return as_found(is_out_of_time() ? evidence : as_intermittent(examiner_, evidence), tampered);
+}
+
+bool Collector::confirm(Finding& finding) {
+  const Evidence& evidence = finding.evidence;
+  if (finding.kind() == Kind::Crash || evidence.intermittent) return true;
+  // Memory that a kernel leaves unwritten may hold the same values for a good while.
+  const bool is_about_values = finding.kind() == Kind::Value && examiner_.subject().keeps_state;
+  const bool shows = is_about_values || examiner_.compiles()
+                         ? shows_every_time(examiner_, evidence)
+                         : examiner_.reproduce(evidence.call, evidence).has_value();
+  if (!shows) return is_out_of_time();
+  finding.modes.clear();
+  const std::vector<Mode>& modes = examiner_.subject().modes;
+  for (const Mode& mode : modes.size() > 1 ? modes : std::vector<Mode>{}) {
+    Evidence there = evidence;
+    there.mode = mode;
+    if (mode.name == evidence.mode.name || examiner_.reproduce(evidence.call, there))
+      finding.modes.push_back(mode.name);
+  }
+  return true;
 }
 
 std::vector<Finding> Collector::confirmed(OpSummary& summary) {
@@ -141,21 +179,34 @@ std::vector<Finding> Collector::confirmed(OpSummary& summary) {
   } else {
     examiner_.restart();
   }
-  std::erase_if(findings_, [&](const Finding& finding) {
-    const Evidence& evidence = finding.evidence;
-    const auto earlier = confirmed_.find(finding.id());
-    if (earlier != confirmed_.end() && earlier->second == evidence.call) return false;
-    // What was compiled for an earlier call must have no part in it.
-    if (examiner_.compiles()) examiner_.restart();
-    const bool shows =
-        finding.kind() == Kind::Crash || examiner_.reproduce(evidence.call, evidence);
-    if (shows) confirmed_.insert_or_assign(finding.id(), evidence.call);
-    unconfirmed_ += shows ? 0 : finding.count;
-    return !shows;
-  });
-  summary.unconfirmed += unconfirmed_ + unconfirmed_crashes_;
+  std::vector<Finding> unrepeated;
+  for (auto finding = findings_.begin(); finding != findings_.end();) {
+    const auto earlier = confirmed_.find(finding->id());
+    const bool was_confirmed =
+        earlier != confirmed_.end() && earlier->second == finding->evidence.call;
+    if (was_confirmed || confirm(*finding)) {
+      ++finding;
+    } else {
+      unrepeated.push_back(std::move(*finding));
+      finding = findings_.erase(finding);
+    }
+  }
+  for (const Finding& lost : unrepeated) {
+    const auto first = before_shrinking_.find(lost.id());
+    const Evidence& seen = first == before_shrinking_.end() ? lost.evidence : first->second;
+    Finding finding = shows_every_time(examiner_, seen) ? as_found(seen, lost.only_when_tampered)
+                                                        : explain(seen, lost.only_when_tampered);
+    finding.count = lost.count;
+    merge_finding(findings_, std::move(finding));
+  }
   for (Finding& finding : findings_) {
-    finding.garbage = garbage_reason(finding.evidence, finding.only_when_tampered);
+    Evidence& evidence = finding.evidence;
+    confirmed_.insert_or_assign(finding.id(), evidence.call);
+    evidence.subject.past = evidence.reference.past = nullptr;
+    finding.garbage = garbage_reason(evidence, finding.only_when_tampered);
+    if (!evidence.intermittent) continue;
+    evidence.intermittent->cases = std::max(evidence.intermittent->cases, summary.cases);
+    summary.unconfirmed += finding.count;
   }
   return findings_;
 }

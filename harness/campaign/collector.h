@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/run_results.h"
+#include "harness/campaign/deadlines.h"
 #include "harness/run/examiner.h"
-#include "harness/run/interrupt.h"
 
 namespace conform {
 
@@ -17,33 +17,40 @@ class Collector {
     AsGiven,  ///< a replay shows the case as it is, and shrinks only to learn its cause
   };
 
-  /// A little after the run's `end`, shrinking stops.
-  Collector(Examiner& examiner, Keep keep, Deadline end = {})
-      : examiner_(examiner), keep_(keep), end_(end ? *end + Seconds(2) : end) {}
+  Collector(Examiner& examiner, Keep keep, const Deadlines& deadlines)
+      : examiner_(examiner), keep_(keep), deadlines_(deadlines) {}
 
   /// Goes on from findings that are confirmed already.
   void start_from(std::vector<Finding> findings);
-  /// `tampered`: the call's arguments were not drawn to suit each other.
-  void add(const Evidence& evidence, bool tampered);
-  /// The findings so far that fresh processes show again; `summary` counts the rest.
+  /// `tampered`: the call's arguments were not drawn to suit each other. Says why if the mismatch
+  /// is no verdict on the call after all.
+  std::optional<NoVerdict> add(const Evidence& evidence, bool tampered);
+  /// A death on a call that was no case.
+  void add_death_aside(const Evidence& evidence);
+  /// The findings so far, each with what fresh processes need to show it again.
   std::vector<Finding> confirmed(OpSummary& summary);
 
  private:
+  /// The most specific one that fits.
+  Finding* finding_for(const Evidence& evidence);
   /// The case gives arguments that the finding does not need, and few such have been shrunk yet.
   bool may_hide_another_cause(const Finding& finding, const Evidence& evidence);
-  void add_crash(const Evidence& evidence, bool tampered);
+  void add_crash(const Evidence& evidence, bool tampered, Finding* known);
+  void add_hang(const Evidence& evidence, bool tampered);
   Finding investigate(const Evidence& evidence, bool tampered);
-  bool crashes_every_time(const Evidence& evidence);
+  /// For a mismatch that its call does not show every time.
+  Finding explain(const Evidence& evidence, bool tampered);
+  bool confirm(Finding& finding);
+  Finding as_found(const Evidence& evidence, bool tampered) const;
+  bool is_out_of_time() const { return must_stop(examiner_.terms.cutoff); }
 
   Examiner& examiner_;
   Keep keep_;
-  Deadline end_;
+  const Deadlines& deadlines_;
   std::vector<Finding> findings_;
-  std::map<std::string, Call> confirmed_;            ///< by id
-  std::map<std::string, int> tries_with_arguments_;  ///< by cause
-  std::int64_t unconfirmed_crashes_ = 0;
-  std::int64_t unconfirmed_ = 0;
-  double patience_ = 1;
+  std::map<std::string, Call> confirmed_;             ///< by id
+  std::map<std::string, Evidence> before_shrinking_;  ///< by id
+  std::map<std::string, int> tries_with_arguments_;   ///< by cause
 };
 
 }  // namespace conform

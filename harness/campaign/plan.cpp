@@ -6,7 +6,6 @@
 #include "core/error.h"
 #include "core/files.h"
 #include "core/text.h"
-#include "harness/worker/torch_sides.h"
 
 namespace conform {
 namespace {
@@ -41,7 +40,7 @@ std::vector<std::string> patterns_on(std::string_view line) {
 std::vector<Pair> chosen_pairs(const PairChoice& choice, const Workbench& workbench) {
   std::vector<Pair> pairs;
   for (const std::string& subject : choice.subjects) {
-    const Pair pair{subject, choice.reference.value_or(usual_reference(subject))};
+    const Pair pair{subject, choice.reference.value_or(usual_reference(subject, workbench))};
     if (pair.subject == pair.reference) throw InputError("{} cannot be its own reference", subject);
     if (std::ranges::count(pairs, pair) == 0) pairs.push_back(pair);
   }
@@ -107,16 +106,16 @@ std::vector<SchemaPtr> overloads_of(const Shard& shard, const std::vector<Schema
   return own;
 }
 
-std::string usual_reference(const std::string& subject) {
+std::string usual_reference(const std::string& subject, const Workbench& workbench) {
   const bool has_oracle = subject == "torch-cpu" || subject == "torch-cuda" ||
-                          (!is_torch_side(subject) && subject != "oracle");
+                          (workbench.is_native(subject) && subject != "oracle");
   return has_oracle ? "oracle" : "torch-cpu";
 }
 
-bool PairChoice::may_need_torch() const {
+bool PairChoice::has_side(bool native, const Workbench& workbench) const {
   return subjects.empty() || std::ranges::any_of(subjects, [&](const std::string& subject) {
-           return is_torch_side(subject) ||
-                  is_torch_side(reference.value_or(usual_reference(subject)));
+           const std::string other = reference.value_or(usual_reference(subject, workbench));
+           return workbench.is_native(subject) == native || workbench.is_native(other) == native;
          });
 }
 

@@ -22,12 +22,12 @@ struct PairChoice {
   std::vector<std::string> subjects;
   std::optional<std::string> reference;
 
-  /// Whether any of its pairs could have PyTorch on a side.
-  bool may_need_torch() const;
+  /// Whether any of its pairs could have a side that is in C++, or one that is not.
+  bool has_side(bool native, const Workbench& workbench) const;
 };
 
 /// The reference of a subject that is named alone.
-std::string usual_reference(const std::string& subject);
+std::string usual_reference(const std::string& subject, const Workbench& workbench);
 
 /// One overload, checked on one pair.
 struct Task {

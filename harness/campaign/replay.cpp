@@ -4,62 +4,47 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "harness/campaign/tally.h"
-#include "harness/compare/symptom.h"
+#include "harness/campaign/case_loop.h"
 
 namespace conform {
 namespace {
 
-/// Each case of a replay was asked for, so none may go uncompared without a word.
-class LeftOut {
- public:
-  void count(const Call& call, const Verdict& verdict) {
-    if (verdict.compared || !verdict.evidence.empty()) return;
-    const std::string reason =
-        verdict.declined.value_or("the reference refuses: " + verdict.reference.message);
-    auto& [count, example] = reasons_[error_symptom(reason, *call.schema)];
-    if (count++ == 0) example = reason;
-  }
-
-  void explain(OpSummary& summary) const {
-    std::vector<std::string> parts;
-    for (const auto& [symptom, seen] : reasons_) {
-      parts.push_back(fmt::format("{} not compared, as {}", seen.first, seen.second));
-    }
-    if (!parts.empty()) summary.reason = join(parts, "; ");
-  }
-
- private:
-  std::map<std::string, std::pair<std::int64_t, std::string>> reasons_;
-};
-
 TaskResult recheck_task(const Task& task, const std::vector<Finding>& earlier, Sides& sides,
-                        const Deadline& end) {
-  Examiner examiner(sides[task.pair.subject], sides[task.pair.reference]);
+                        const Deadlines& deadlines) {
+  CaseLoop loop(task, sides, Collector::Keep::AsGiven, deadlines);
   TaskResult result{
       {task.schema->name, task.pair, Coverage::Skipped, "only earlier findings were run"}};
   for (Finding finding : earlier) {
-    Call call;
+    Case one{{.origin = Origin::Given}, true, finding.evidence.earlier};
     try {
-      call = bind_arguments(task.schema, named_arguments(finding.evidence.call));
+      one.drawn.call = bind_arguments(task.schema, named_arguments(finding.evidence.call));
     } catch (const InputError&) {
       continue;  // its arguments are gone, and the finding with them
     }
+    // That it does not show this time says nothing.
+    bool shows = finding.evidence.intermittent.has_value();
+    const auto look = [&](const Case& /*one*/, Verdict& verdict) {
+      for (Evidence& evidence : std::exchange(verdict.evidence, {})) {
+        if (evidence.mismatch.kind != finding.kind() ||
+            evidence.mismatch.symptom != finding.evidence.mismatch.symptom)
+          continue;
+        evidence.subject.past = evidence.reference.past = nullptr;
+        finding.evidence = std::move(evidence);
+        shows = true;
+      }
+    };
     // A kernel that overruns its data dies on some tries only. That can hide any finding, which
     // should not pass for fixed one night and new the next.
     constexpr int kTries = 3;
-    std::optional<Evidence> again;
-    for (int tried = 0; tried < kTries && !again && !must_stop(end); ++tried) {
-      if (tried > 0) examiner.restart();
-      again = examiner.reproduce(call, finding.evidence);
+    for (int tried = 0; tried < kTries && !shows && !must_stop(deadlines.run); ++tried) {
+      if (tried > 0) loop.examiner.restart();
+      loop.run_one(one, look);
     }
-    if (!again) continue;
-    finding.evidence = *std::move(again);
     finding.count = 1;
-    result.findings.push_back(std::move(finding));
+    if (shows) result.findings.push_back(std::move(finding));
   }
-  examiner.restart();
-  result.summary.is_cut_short = must_stop(end);
+  loop.examiner.restart();
+  result.summary.is_cut_short = must_stop(deadlines.run);
   return result;
 }
 
@@ -84,6 +69,7 @@ Replay::Replay(const std::vector<StoredCase>& cases, const PairChoice& flags,
     std::string file;  // which the errors of binding name themselves
     try {
       const Call call = stored.bind(workbench.catalog());
+      const std::vector<Call> earlier = stored.bind_earlier(workbench.catalog());
       file = stored.path.string() + ": ";
       for (const Task& task :
            plan_tasks({call.schema}, pair_choice_for(stored.file, flags), sides)) {
@@ -92,7 +78,7 @@ Replay::Replay(const std::vector<StoredCase>& cases, const PairChoice& flags,
           tasks_.push_back(task);
           cases_.emplace_back();
         }
-        cases_[place->second].emplace_back(&stored, call);
+        cases_[place->second].push_back({&stored, call, earlier});
       }
     } catch (const InputError& error) {
       errors.push_back(file + error.what());
@@ -106,28 +92,20 @@ std::vector<std::string> Replay::run(Collector::Keep keep, const CheckSettings& 
   const auto run_cases = [&](std::size_t index, Sides& sides, const Deadlines& deadlines) {
     const Task& task = tasks_[index];
     if (task.skipped) return skipped(task, *task.skipped);
-    Examiner examiner(sides[task.pair.subject], sides[task.pair.reference]);
-    Collector collector(examiner, keep, deadlines.run);
-    Tally tally(task);
-    LeftOut left_out;
-    for (const auto& [stored, call] : cases_[index]) {
-      if (must_stop(deadlines.run)) break;
-      Verdict verdict = examiner.examine(call);
-      tally.count(call, verdict);
-      left_out.count(call, verdict);
-      const auto is_other = [kind = stored->file.kind](const Evidence& one) {
-        return one.mismatch.kind != kind;
+    CaseLoop loop(task, sides, keep, {.run = deadlines.run, .share = deadlines.share});
+    GivenCases given;
+    for (const Bound& one : cases_[index]) given.add(one.call, one.earlier);
+    auto next = cases_[index].begin();
+    loop.run(given, [&](const Case& /*one*/, Verdict& verdict) {
+      const StoredCase* stored = (next++)->stored;
+      const auto is_other = [&](const Evidence& one) {
+        return one.mismatch.kind != stored->file.kind;
       };
       const bool shows = shows_its_kind[index][stored] =
           !std::ranges::all_of(verdict.evidence, is_other);
       if (shows && keep == Collector::Keep::Smallest) std::erase_if(verdict.evidence, is_other);
-      for (const Evidence& evidence : verdict.evidence) collector.add(evidence, /*tampered=*/false);
-    }
-    TaskResult result{tally.summary()};
-    result.summary.is_cut_short = result.summary.cases < std::ssize(cases_[index]);
-    left_out.explain(result.summary);
-    result.findings = collector.confirmed(result.summary);
-    return result;
+    });
+    return loop.result();
   };
   run_tasks(tasks_, settings, workbench_, on_result, run_cases);
 
@@ -154,7 +132,7 @@ void recheck(const std::vector<Task>& tasks, const TaskResults& earlier,
   run_tasks(with_findings, settings, workbench, on_result,
             [&](std::size_t index, Sides& sides, const Deadlines& deadlines) {
               const Task& task = with_findings[index];
-              return recheck_task(task, earlier.at(key_of(task)).findings, sides, deadlines.run);
+              return recheck_task(task, earlier.at(key_of(task)).findings, sides, deadlines);
             });
 }
 

@@ -23,9 +23,15 @@ class Replay {
                                const OnResult& on_result) const;
 
  private:
+  struct Bound {
+    const StoredCase* stored;
+    Call call;
+    std::vector<Call> earlier;
+  };
+
   const Workbench& workbench_;
   std::vector<Task> tasks_;
-  std::vector<std::vector<std::pair<const StoredCase*, Call>>> cases_;  ///< of each task
+  std::vector<std::vector<Bound>> cases_;  ///< of each task
 };
 
 /// Runs the case of each earlier finding of these tasks. One that shows again keeps its id. A task

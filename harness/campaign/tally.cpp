@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/text.h"
 #include "harness/compare/symptom.h"
 #include "harness/compare/values.h"
 #include "harness/run/interrupt.h"
@@ -45,19 +46,45 @@ void Tally::add_reach(const Call& call, const Verdict& verdict) {
   }
 }
 
-void Tally::count(const Call& call, const Verdict& verdict) {
+void Tally::count(const Call& call, const Verdict& verdict, bool is_given) {
   add_reach(call, verdict);
   ++summary_.cases;
+  given_ += is_given ? 1 : 0;
   summary_.valid += verdict.reference.returned() ? 1 : 0;
   summary_.compared += verdict.compared ? 1 : 0;
   missing_ += verdict.reference.status == Status::Missing ? 1 : 0;
-  if (verdict.declined) {
-    ++summary_.declined;
-    if (summary_.compared == 0 && verdict.reference.returned()) note(declines_, *verdict.declined);
-  }
   if (summary_.valid == 0) note(errors_, verdict.reference.message);
-  hangs_ += std::ranges::count_if(verdict.evidence,
-                                  [](const Evidence& one) { return is_hang(one.mismatch); });
+  hangs_ += std::ranges::count_if(verdict.evidence, &Evidence::is_hang);
+  Endings& endings = summary_.endings;
+  switch (verdict.ending()) {
+    case Ending::Agreed:
+      ++endings.agreed;
+      endings.metadata_only += verdict.has_no_values ? 1 : 0;
+      return;
+    case Ending::Mismatch:
+      ++endings.mismatched;
+      return;
+    case Ending::Invalid:
+      ++endings.invalid;
+      if (is_given) note(left_out_, "the reference refuses: " + verdict.reference.message);
+      return;
+    case Ending::NoVerdict:
+      const auto& [gap, detail] = *verdict.no_verdict;
+      endings.add(*verdict.no_verdict);
+      const std::string why = detail.empty() ? std::string(explanation(gap)) : detail;
+      if (endings.agreed == 0 && verdict.reference.returned()) note(declines_, why);
+      if (is_given) note(left_out_, why);
+  }
+}
+
+void Tally::count_not_run(std::int64_t cases) {
+  summary_.cases += cases;
+  summary_.endings.add({Gap::NotRun, ""}, cases);
+}
+
+void Tally::void_since_mark(const NoVerdict& why) {
+  marked_.add(why, summary_.endings.total() - marked_.total());
+  summary_.endings = marked_;
 }
 
 std::optional<std::string> Tally::reason_to_stop() const {
@@ -79,12 +106,31 @@ std::string Tally::commonest(const Messages& messages) {
       ->second.example;
 }
 
+std::string Tally::given_and_left_out() const {
+  constexpr std::size_t kMostReasons = 5;
+  std::vector<std::string> parts;
+  std::int64_t others = 0;
+  for (const auto& [symptom, seen] : left_out_) {
+    if (parts.size() == kMostReasons) {
+      others += seen.count;
+    } else {
+      parts.push_back(fmt::format("{} not compared, as {}", seen.count, seen.example));
+    }
+  }
+  if (others > 0) parts.push_back(fmt::format("{} for other reasons", others));
+  return join(parts, "; ");
+}
+
 OpSummary Tally::summary() const {
   OpSummary summary = summary_;
-  summary.is_cut_short = is_interrupted();
-  if (summary.cases == 0) {
+  summary.declined = summary.endings.without_verdict();
+  summary.is_cut_short = is_interrupted() || summary.endings.no_verdict.contains(Gap::NotRun);
+  if (summary.cases == 0 || (summary.got_no_turn() && summary.declined == summary.cases)) {
     summary.status = Coverage::Skipped;
-    summary.reason = "the run ended before its turn";
+    summary.reason = kNoTurn;
+  } else if (!left_out_.empty() && (summary.valid > 0 || given_ == summary.cases)) {
+    summary.status = summary.valid > 0 ? Coverage::Checked : Coverage::Unreached;
+    summary.reason = given_and_left_out();
   } else if (summary.valid == 0) {
     summary.status = Coverage::Unreached;
     summary.reason = 2 * missing_ > summary.cases
@@ -97,7 +143,7 @@ OpSummary Tally::summary() const {
                                task_.pair.reference, commonest(errors_));
   } else if (const auto stopped = reason_to_stop()) {
     summary.reason = *stopped;
-  } else if (summary.compared == 0 && !declines_.empty()) {
+  } else if (summary.endings.agreed + summary.endings.mismatched == 0 && !declines_.empty()) {
     summary.reason =
         fmt::format("{} gave no verdict: {}", task_.pair.subject, commonest(declines_));
   }

@@ -7,6 +7,7 @@
 
 #include "core/catalog.h"
 #include "core/implementation.h"
+#include "core/run_results.h"
 #include "harness/worker/supervisor.h"
 
 namespace conform {
@@ -19,33 +20,42 @@ class Workbench {
   /// With the built-in pair, and ATen as bundled.
   Workbench();
 
-  /// Adds an implementation, or replaces the one of that name.
+  /// Adds an implementation in C++, or replaces the one of that name.
   void add(const std::string& name, Factory factory);
-  /// Starts the worker, and adds its implementations and operators if it has PyTorch.
+  /// Starts the worker, and adds its subjects and operators if it has PyTorch.
   void add_torch(const WorkerSettings& settings);
+  /// Adds the subjects of a second interpreter, each as NAME@other.
+  void add_other_torch(WorkerSettings settings);
   /// Says why PyTorch's implementations are not there, for those who ask for one.
   void do_without_torch(const std::string& reason);
 
-  const Catalog& catalog() const { return torch_catalog_ ? *torch_catalog_ : Catalog::bundled(); }
+  const Catalog& catalog() const { return torch() ? *torch()->catalog : Catalog::bundled(); }
   std::optional<std::string> torch_version() const;
-  /// Changes when any file does that PyTorch's interpreter has loaded.
-  std::string torch_stamp() const { return torch_catalog_ ? supervisor_->torch()->stamp : ""; }
-  /// Before this process forks: starts the worker again if it has died.
+  /// Adds what the interpreters say of themselves: versions, imported subjects and notes.
+  void describe_in(RunResults& run) const;
+  /// Changes when any file does that an interpreter has loaded.
+  std::string torch_stamp() const;
+  /// Before this process forks: starts the workers again that have died.
   void revive() const;
   /// Empty if PyTorch is there.
   const std::string& why_no_torch() const { return why_no_torch_; }
 
+  /// Whether it is in C++, and so needs no interpreter.
+  bool is_native(const std::string& name) const { return native_.contains(name); }
   std::vector<std::string> names() const;
   bool has(const std::string& name) const { return factories_.contains(name); }
   /// One that is unknown or cannot run here is an InputError that says which.
   std::unique_ptr<Implementation> make(const std::string& name) const;
 
  private:
+  const TorchInfo* torch() const;
+  void add_interpreter(const WorkerSettings& settings, const std::string& suffix);
+
   std::map<std::string, Factory> factories_;
+  std::set<std::string> native_;
   std::map<std::string, std::string> unavailable_;
   std::string why_no_torch_;
-  std::unique_ptr<Supervisor> supervisor_;
-  std::unique_ptr<Catalog> torch_catalog_;
+  std::map<std::string, std::unique_ptr<Supervisor>> interpreters_;  ///< by suffix
 };
 
 /// One job's implementations, each made when first asked for.

@@ -11,20 +11,8 @@
 namespace conform {
 namespace {
 
-Mismatch crash_of(Side side, const Outcome& outcome) {
-  const std::string_view who = side == Side::Subject ? "subject" : "reference";
-  // Which signal ends a kernel that ran over its memory is chance, so it is no part of the symptom.
-  const std::string_view what = outcome.message.starts_with("hung") ? "hangs" : "dies";
-  return {Kind::Crash,
-          fmt::format("the {} {}", who, what),
-          fmt::format("the {} {}", who, outcome.message),
-          {.culprit = side}};
-}
-
 std::optional<Mismatch> compare_statuses(const Schema& schema, const Outcome& subject,
                                          const Outcome& reference) {
-  if (reference.status == Status::Crashed) return crash_of(Side::Reference, reference);
-  if (subject.status == Status::Crashed) return crash_of(Side::Subject, subject);
   if (reference.returned() && subject.status == Status::Missing) {
     return Mismatch{Kind::Missing, "no kernel", "the subject has no kernel: " + subject.message};
   }
@@ -64,6 +52,7 @@ std::vector<Mismatch> compare(const Call& call, const Outcome& subject, const Ou
     const auto status = compare_statuses(*call.schema, subject, reference);
     if (status && !is_explained) all.push_back(*status);
   }
+  if (reference.status == Status::Crashed) all.push_back(crash_of(Side::Reference, reference));
   if (both_returned) {
     for (Mismatch& mismatch : compare_results(call, subject, reference, truth)) {
       const bool is_device = mismatch.kind == Kind::Device;
@@ -79,11 +68,18 @@ std::vector<Mismatch> compare(const Call& call, const Outcome& subject, const Ou
       firsts.push_back(std::move(mismatch));
     }
   }
+  // Even beside a death of the reference, which must not hide it.
+  if (subject.status == Status::Crashed) firsts.push_back(crash_of(Side::Subject, subject));
   return firsts;
 }
 
-bool is_hang(const Mismatch& mismatch) {
-  return mismatch.kind == Kind::Crash && mismatch.symptom.ends_with("hangs");
+Mismatch crash_of(Side side, const Outcome& outcome) {
+  const std::string_view who = side == Side::Subject ? "subject" : "reference";
+  // Which signal ends a kernel that ran over its memory is chance, so it is no part of the symptom.
+  return {Kind::Crash,
+          fmt::format("the {} {}", who, outcome.hung_after > 0 ? "hangs" : "dies"),
+          fmt::format("the {} {}", who, outcome.message),
+          {.culprit = side}};
 }
 
 }  // namespace conform

@@ -13,11 +13,11 @@ enum class Aspects {
   NoStorage,    ///< a side has no strides, aliasing, mutation or devices
 };
 
-/// The differences between two outcomes of one call: at most one of each kind. `truth` is the
-/// oracle's outcome, to judge the values of two sides that have no error bounds.
+/// The differences between two outcomes of one call: at most one of each kind. `truth` is an
+/// outcome with error bounds, to judge the values of two sides that have no error bounds.
 std::vector<Mismatch> compare(const Call& call, const Outcome& subject, const Outcome& reference,
                               Aspects aspects = Aspects::All, const Outcome* truth = nullptr);
 
-bool is_hang(const Mismatch& mismatch);
+Mismatch crash_of(Side side, const Outcome& outcome);
 
 }  // namespace conform

@@ -27,7 +27,7 @@ std::optional<Device> device_of_results(const Call& call) {
 Outcome with_devices_by_rule(const Call& call, Outcome on_cpu) {
   if (!on_cpu.returned()) return on_cpu;
   const std::optional<Device> device = device_of_results(call);
-  if (!device) return Outcome::failure(Status::Declined, "no rule for tensors on several devices");
+  if (!device) return Outcome::declined(Gap::OtherDevice, "no rule for tensors on several devices");
   const auto slots = call.tensors();
   for (Result& result : on_cpu.results) {
     auto* tensor = std::get_if<TensorResult>(&result);

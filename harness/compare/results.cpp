@@ -56,10 +56,10 @@ std::string_view role_of_result(const Call& call, const TensorResult& result) {
 /// Compares one tensor, which the messages call `label` and the symptoms `role`.
 class TensorComparison {
  public:
-  TensorComparison(const Call& call, Place place, std::string role, std::vector<Mismatch>& found)
-      : call_(call), place_(std::move(place)), role_(std::move(role)), found_(found) {}
+  TensorComparison(Place place, std::string role, std::vector<Mismatch>& found)
+      : place_(std::move(place)), role_(std::move(role)), found_(found) {}
 
-  /// `truth` is the oracle's, if it is to judge between the two.
+  /// `truth` has bounds, if it is to judge between the two.
   void run(const TensorResult& subject, const TensorResult& reference, const TensorResult* truth) {
     if (subject.dtype != reference.dtype) {
       differ(Kind::DType, "dtype", name(subject.dtype), name(reference.dtype));
@@ -131,7 +131,7 @@ class TensorComparison {
   }
 
   void compare_values(const TensorResult& subject, const TensorResult& reference) {
-    const auto difference = first_difference(subject, reference, call_);
+    const auto difference = first_difference(subject, reference);
     if (!difference) return;
     place_.element = difference->element;
     place_.tolerance = difference->tolerance;
@@ -152,17 +152,15 @@ class TensorComparison {
     const std::string_view nearer = !ruling->nearer                   ? "neither side"
                                     : ruling->nearer == Side::Subject ? "the subject"
                                                                       : "the reference";
-    differ(
-        Kind::Value, "values",
-        fmt::format("element {} is {}", difference.element, to_python(difference.subject)),
-        fmt::format("{}; {} is nearer the truth, which the oracle gives as {} (tolerance {:.3g})",
-                    to_python(difference.reference), nearer, to_python(ruling->truth),
-                    difference.tolerance));
+    differ(Kind::Value, "values",
+           fmt::format("element {} is {}", difference.element, to_python(difference.subject)),
+           fmt::format("{}; {} is nearer the truth, which is {} (tolerance {:.3g})",
+                       to_python(difference.reference), nearer, to_python(ruling->truth),
+                       difference.tolerance));
     // A fault of the reference is another cause, and must not hide one of the subject.
     if (ruling->nearer == Side::Subject) found_.back().symptom += ", where the subject is nearer";
   }
 
-  const Call& call_;
   Place place_;
   std::string role_;
   std::vector<Mismatch>& found_;
@@ -187,7 +185,7 @@ void compare_result(const Call& call, std::size_t index, const Result& subject,
   if (call.schema->results.size() > 1 && index < call.schema->results.size()) {
     role += fmt::format(", number {}", index);
   }
-  TensorComparison comparison(call, {.result = index}, role, found);
+  TensorComparison comparison({.result = index}, role, found);
   if (subject.index() != reference.index()) {
     comparison.differ(Kind::Size, "presence", kind_of_result(subject), kind_of_result(reference));
   } else if (tensor != nullptr) {
@@ -228,7 +226,7 @@ void compare_argument(const Call& call, const TensorSlot<const TensorSpec>& slot
   const TensorResult untouched{spec.dtype,  spec.sizes,  spec.strides,
                                spec.offset, spec.device, slot.name};
   const std::size_t first = found.size();
-  TensorComparison(call, {.argument = slot.name}, "a written argument", found)
+  TensorComparison({.argument = slot.name}, "a written argument", found)
       .run(got != nullptr ? *got : untouched, expected != nullptr ? *expected : untouched,
            truth != nullptr ? after_call(*truth, slot.name) : nullptr);
   // One side has reshaped an argument that the schema promises to leave alone.

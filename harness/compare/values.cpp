@@ -24,37 +24,6 @@ bool agrees(const Scalar& got, const Scalar& expected, double tolerance, DType d
          part_agrees(got.to_complex().imag(), expected.to_complex().imag(), tolerance, format);
 }
 
-double finite_magnitude(const Scalar& value) {
-  const auto finite = [](double part) { return std::isfinite(part) ? part : 0.0; };
-  const std::complex<double> number = value.to_complex();
-  return std::min(std::hypot(finite(number.real()), finite(number.imag())),
-                  float_format(DType::Float64).max);
-}
-
-double tolerance_without_bounds(const TensorResult& reference, const Call& call) {
-  if (!is_inexact(reference.dtype)) return 0;
-  double relative = usual_relative_tolerance(reference.dtype);
-  double largest = 1;
-  std::int64_t terms = 1;
-  for (const double part : reference.elements->reals) {
-    largest = std::max(largest, finite_magnitude(part));
-  }
-  for (const auto& slot : call.tensors()) {
-    if (slot.parameter->is_out()) continue;
-    relative = std::max(relative, usual_relative_tolerance(slot.spec->dtype));
-    terms = std::max(terms, slot.spec->numel());
-    for (const Scalar& value : slot.spec->elements()) {
-      largest = std::max(largest, finite_magnitude(value));
-    }
-  }
-  // Each side rounds a few times for each term, and such errors add up like a random walk.
-  constexpr double kRoundingsOfBothSides = 8;
-  const double terms_per_element =
-      static_cast<double>(terms) /
-      static_cast<double>(std::max<std::int64_t>(1, element_count(reference.sizes)));
-  return kRoundingsOfBothSides * std::sqrt(std::max(1.0, terms_per_element)) * relative * largest;
-}
-
 /// Infinite if only one of them is NaN.
 double distance(const Scalar& a, const Scalar& b) {
   if (a.category() == Category::Integer) {
@@ -69,6 +38,13 @@ double distance(const Scalar& a, const Scalar& b) {
 }
 
 }  // namespace
+
+double finite_magnitude(const Scalar& value) {
+  const auto finite = [](double part) { return std::isfinite(part) ? part : 0.0; };
+  const std::complex<double> number = value.to_complex();
+  return std::min(std::hypot(finite(number.real()), finite(number.imag())),
+                  float_format(DType::Float64).max);
+}
 
 Scalar element_at(const TensorResult& tensor, std::int64_t index) {
   const Elements& elements = *tensor.elements;
@@ -96,20 +72,18 @@ double tolerance_around(double magnitude, double bound, DType dtype) {
 }
 
 std::optional<ValueDifference> first_difference(const TensorResult& subject,
-                                                const TensorResult& reference, const Call& call) {
+                                                const TensorResult& reference) {
   if (!subject.elements || !reference.elements) return std::nullopt;
   const bool subject_is_truth =
       reference.elements->bounds.empty() && !subject.elements->bounds.empty();
   const TensorResult& truth = subject_is_truth ? subject : reference;
   const TensorResult& tested = subject_is_truth ? reference : subject;
   const std::vector<double>& bounds = truth.elements->bounds;
-  const double blanket = bounds.empty() ? tolerance_without_bounds(truth, call) : 0;
   for (std::int64_t i = 0, count = element_count(truth.sizes); i < count; ++i) {
     if (!bounds.empty() && std::isinf(bounds[i])) continue;
     const Scalar expected = element_at(truth, i);
     const double tolerance =
-        bounds.empty() ? blanket
-                       : tolerance_around(finite_magnitude(expected), bounds[i], truth.dtype);
+        bounds.empty() ? 0 : tolerance_around(finite_magnitude(expected), bounds[i], truth.dtype);
     if (!agrees(element_at(tested, i), expected, tolerance, truth.dtype)) {
       return ValueDifference{i, tolerance, element_at(subject, i), element_at(reference, i)};
     }
@@ -131,6 +105,37 @@ std::optional<ToleranceUse> closest_to_its_bound(const TensorResult& result,
     if (!closest || use.error / use.tolerance > closest->error / closest->tolerance) closest = use;
   }
   return closest;
+}
+
+bool is_within_bounds(const TensorResult& result, const TensorResult& truth, std::int64_t element) {
+  const Scalar exact = element_at(truth, element);
+  const double bound = truth.elements->bounds[element];
+  return agrees(element_at(result, element), exact,
+                tolerance_around(finite_magnitude(exact), bound, truth.dtype), truth.dtype);
+}
+
+std::optional<NoVerdict> part_left_out(const Outcome& subject, const Outcome& reference,
+                                       bool wants_values) {
+  const auto gap_in = [&](const TensorResult& tensor) -> std::optional<NoVerdict> {
+    if (tensor.dtype == DType::Other) return NoVerdict{Gap::Undescribable, "a dtype is unknown"};
+    if (!wants_values || element_count(tensor.sizes) == 0) return std::nullopt;
+    if (!tensor.elements)
+      return NoVerdict{Gap::ValuesNotCompared, "a result is too large, or has no plain values"};
+    const std::vector<double>& bounds = tensor.elements->bounds;
+    if (bounds.empty() || !std::ranges::all_of(bounds, [](double one) { return std::isinf(one); }))
+      return std::nullopt;
+    return NoVerdict{Gap::ValuesNotCompared, "on this input the oracle allows any value"};
+  };
+  for (const Outcome* outcome : {&reference, &subject}) {
+    for (const Result& result : outcome->results) {
+      const auto* tensor = std::get_if<TensorResult>(&result);
+      if (auto gap = tensor != nullptr ? gap_in(*tensor) : std::nullopt) return gap;
+    }
+    for (const ArgumentAfter& argument : outcome->arguments_after) {
+      if (auto gap = gap_in(argument.tensor)) return gap;
+    }
+  }
+  return std::nullopt;
 }
 
 bool can_judge(const TensorResult& truth, const TensorResult& result) {

@@ -23,6 +23,9 @@ struct Ruling {
 /// Of a result that has values, in row-major order.
 Scalar element_at(const TensorResult& tensor, std::int64_t index);
 
+/// Parts that are not finite count as zero.
+double finite_magnitude(const Scalar& value);
+
 /// The `rtol` of torch.testing.assert_close.
 double usual_relative_tolerance(DType dtype);
 
@@ -30,11 +33,14 @@ double usual_relative_tolerance(DType dtype);
 double tolerance_around(double magnitude, double bound, DType dtype);
 
 /// The first element outside the tolerance, of two results that agree in dtype and sizes. If one
-/// side has error bounds they decide. If none has, the tolerance is that of torch.testing for the
-/// coarsest dtype in the call, relative to the largest number in it, since terms may have
-/// cancelled.
+/// side has error bounds they decide, and else there is none.
 std::optional<ValueDifference> first_difference(const TensorResult& subject,
-                                                const TensorResult& reference, const Call& call);
+                                                const TensorResult& reference);
+bool is_within_bounds(const TensorResult& result, const TensorResult& truth, std::int64_t element);
+
+/// What a comparison of two outcomes that returned cannot speak for.
+std::optional<NoVerdict> part_left_out(const Outcome& subject, const Outcome& reference,
+                                       bool wants_values);
 
 struct ToleranceUse {
   double tolerance;

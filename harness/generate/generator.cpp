@@ -84,13 +84,11 @@ Generator::Generator(SchemaPtr schema, const Catalog& catalog, DrawOptions optio
 void Generator::start_from(const std::vector<Call>& calls) {
   for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
     if (call->op() != schema_->name && call->op() != drawn_schema_->name) continue;
-    const bool is_large = is_past_cap(*call);
     const Call small = scaled_down(on_device(*call, {}), kLargestKept, ask_);
-    if (call->op() == schema_->name && !(is_large && std::ranges::count(given_, small) > 0)) {
-      given_.push_back(is_large ? small : *call);
-    }
-    // One that stays large would slow every case, so it is not varied.
-    if (!is_past_cap(small)) seeds_.push_back(converted(small, drawn_schema_));
+    // One that stays large would slow every case, so it is varied only if there is nothing else.
+    if (is_past_cap(small) && !seeds_.empty()) continue;
+    largest_given_ = std::max(largest_given_, largest_tensor(small));
+    seeds_.push_back(converted(small, drawn_schema_));
   }
 }
 
@@ -148,7 +146,7 @@ Drawn Generator::draw_unfinished(Draw& draw) {
   while (true) {
     const bool searches = is_lost() && (valid_.empty() || !draw.chance(25));
     Drawn drawn = searches ? search(draw) : draw_inputs(draw, pick_origin(draw));
-    if (!is_past_cap(drawn.call)) return drawn;
+    if (largest_tensor(drawn.call) <= std::max(kLargestDrawn, largest_given_)) return drawn;
   }
 }
 

@@ -40,9 +40,9 @@ class Generator {
   /// `ask` is used to learn the sizes of results, for `out` tensors.
   Generator(SchemaPtr schema, const Catalog& catalog, DrawOptions options, AskReference ask);
 
-  /// Calls to make first, and then to vary. Large ones are scaled down.
+  /// Calls to vary. Large ones are scaled down.
   void start_from(const std::vector<Call>& calls);
-  /// Calls to make as they are, after those, and never to vary.
+  /// Calls to make first, as they are, and never to vary.
   void lead_with(const std::vector<Call>& calls);
   Drawn next(Choices& choices);
   /// Learns from a call that it did not draw, as `observe` does.
@@ -60,7 +60,7 @@ class Generator {
   Drawn draw_anew(Choices& choices);
   /// It has no valid call, or only ones with an empty tensor, which prove little.
   bool is_lost() const { return family_ == nullptr && seeds_.empty() && !has_full_call_; }
-  /// A call without its finishing touches, and with no tensor past the cap.
+  /// A call without its finishing touches, and with no tensor past the cap or the given ones.
   Drawn draw_unfinished(Draw& draw);
   Drawn search(Draw& draw);
   Origin pick_origin(Draw& draw) const;
@@ -93,6 +93,7 @@ class Generator {
   std::set<std::uint64_t> seen_;
   bool has_full_call_ = false;
   std::int64_t largest_kept_;
+  std::int64_t largest_given_ = 0;
   std::int64_t passed_over_ = 0;
   std::int64_t guesses_ = 0;
   std::int64_t valid_guesses_ = 0;

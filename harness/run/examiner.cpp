@@ -4,9 +4,10 @@
 #include <utility>
 
 #include "harness/compare/symptom.h"
+#include "harness/compare/values.h"
 #include "harness/edit/call_edits.h"
-#include "harness/edit/tensor_edits.h"
 #include "harness/run/other_sizes.h"
+#include "harness/run/truth.h"
 #include "harness/run/variants.h"
 
 namespace conform {
@@ -33,80 +34,106 @@ bool could_show(const Mismatch& wanted, const Call& call, const Outcome& referen
   }
   if (wanted.kind == Kind::Unimplemented) return reference.status == Status::Unimplemented;
   if (wanted.kind == Kind::Crash) {
-    return (reference.status == Status::Crashed) == (wanted.place.culprit == Side::Reference);
+    return reference.status == Status::Crashed || wanted.place.culprit == Side::Subject;
   }
   return reference.returned() || wanted.place.culprit.has_value();
 }
 
-Call with_plain_layouts(Call call) {
-  for (const auto& slot : call.tensors()) *slot.spec = with_plain_layout(*slot.spec);
-  return call;
+NoVerdict why_declined(const Outcome& outcome) {
+  return {outcome.gap.value_or(Gap::Unsupported), outcome.message};
 }
 
 }  // namespace
 
-std::vector<Begun> Examiner::begin(std::span<const Call* const> calls, bool thriftily) {
-  std::vector<Begun> begun;
-  std::vector<std::size_t> places;
-  std::vector<const Call*> for_subject;
-  for (Outcome& reference : ask_many(Side::Reference, calls)) {
-    const Call& call = *calls[begun.size()];
-    const Effort effort = thriftily ? thrift_.effort_for(call, reference) : Effort::EveryMode;
-    if (effort != Effort::Nothing && (reference.returned() || reference.refused())) {
-      places.push_back(begun.size());
-      for_subject.push_back(&call);
-    }
-    begun.push_back({std::move(reference), effort});
+OpenCase Examiner::opened(const Call& call, Outcome reference, bool thriftily) {
+  OpenCase open{std::move(reference)};
+  const Status status = open.reference.status;
+  if (status == Status::Declined || status == Status::Missing) return open;
+  // An export checks few of its inputs, so to accept an invalid call is no fault of its.
+  if (subject().compiles && !has_storage() && open.reference.refused()) return open;
+  const Effort effort = thriftily ? thrift_.effort_for(call, open.reference) : Effort::EveryMode;
+  for (const Mode& mode : subject().modes) {
+    if (effort == Effort::Nothing || (effort == Effort::FirstMode && !open.modes.empty())) break;
+    // By the call, so that the values which share a compiled kernel share its modes too.
+    if (thriftily && mode.period > 1 && (hash_without_data(call) >> 20) % mode.period != 0)
+      continue;
+    open.modes.push_back({&mode});
   }
-  if (!subject().runs_ahead || for_subject.empty()) return begun;
-  std::vector<Outcome> outcomes = ask_many(Side::Subject, for_subject);
-  for (std::size_t i = 0; i < outcomes.size(); ++i)
-    begun[places[i]].subject = std::move(outcomes[i]);
-  return begun;
+  return open;
 }
 
-Verdict Examiner::examine(const Call& call) { return examine(call, /*thriftily=*/false); }
-
-Verdict Examiner::examine_thriftily(const Call& call) { return examine(call, /*thriftily=*/true); }
+std::vector<OpenCase> Examiner::begin(std::span<const Call* const> calls, bool thriftily) {
+  std::vector<OpenCase> cases;
+  // A compiler gains too much from a long list to let a death of the reference end it.
+  do {
+    const auto rest = calls.subspan(cases.size());
+    for (Outcome& outcome : ask_many(Side::Reference, rest, reference().modes[0]))
+      cases.push_back(opened(*calls[cases.size()], std::move(outcome), thriftily));
+  } while (compiles() && cases.size() < calls.size());
+  for (const Mode& mode : subject().modes) {
+    std::vector<const Call*> asked;
+    std::vector<std::optional<Outcome>*> places;
+    for (std::size_t i = 0; i < cases.size() && subject().runs_ahead && !mode.symbolic; ++i) {
+      const auto due = std::ranges::find(cases[i].modes, &mode, &OpenCase::InMode::mode);
+      if (due == cases[i].modes.end()) continue;
+      asked.push_back(calls[i]);
+      places.push_back(&due->subject);
+    }
+    for (std::size_t done = 0; done < asked.size() && (done == 0 || compiles());) {
+      for (Outcome& outcome : ask_many(Side::Subject, std::span(asked).subspan(done), mode))
+        *places[done++] = std::move(outcome);
+    }
+  }
+  return cases;
+}
 
 Verdict Examiner::examine(const Call& call, bool thriftily) {
-  if (!has_storage()) {
-    if (const Call plain = with_plain_layouts(call); plain != call)
-      return examine(plain, thriftily);
-  }
-  Begun begun{ask_reference(call)};
-  if (thriftily) begun.effort = thrift_.effort_for(call, begun.reference);
-  return finish(call, std::move(begun));
+  if (const std::optional<Call> plain = fitted(call)) return examine(*plain, thriftily);
+  return finish(call, opened(call, ask(Side::Reference, call, reference().modes[0]), thriftily));
 }
 
-Verdict Examiner::finish(const Call& call, Begun begun) {
-  Verdict verdict{std::move(begun.reference)};
+Verdict Examiner::finish(const Call& call, OpenCase open) {
+  Verdict verdict{std::move(open.reference)};
   verdict.trail = std::move(verdict.reference.trail);
-  const Status status = verdict.reference.status;
-  if (status == Status::Declined) verdict.declined = verdict.reference.message;
-  if (begun.effort == Effort::Nothing) verdict.declined = "the subject was spared a common refusal";
-  if (verdict.declined || status == Status::Missing) return verdict;
-  // Compiled code checks few of its inputs, so to accept an invalid call is no fault of its.
-  if (subject().compiles && verdict.reference.refused()) return verdict;
-  std::span<const Mode> modes = subject().modes;
-  if (begun.effort == Effort::FirstMode) modes = modes.first(1);
-  if (begun.subject) {
-    verdict.subject = *std::move(begun.subject);
-    judge(call, modes[0], {}, verdict);
-    modes = modes.subspan(1);
+  const Outcome& reference = verdict.reference;
+  if (reference.status == Status::Declined) {
+    verdict.no_verdict = why_declined(reference);
+  } else if (reference.status == Status::Missing) {
+    verdict.no_verdict = {Gap::NoKernel, reference.message};
+  } else if (open.modes.empty()) {
+    verdict.no_verdict = {Gap::Spared, ""};
   }
-  for (const Mode& mode : modes) examine_in_mode(call, mode, true, verdict);
+  for (auto& [mode, subject] : open.modes) {
+    if (subject) {
+      verdict.subject = *std::move(subject);
+      judge(call, *mode, {}, verdict);
+    } else {
+      examine_in_mode(call, *mode, true, verdict);
+    }
+  }
   return verdict;
 }
 
-std::optional<Evidence> Examiner::reproduce(const Call& call, const Evidence& earlier) {
-  Verdict verdict{ask_reference(call)};
-  if (!could_show(earlier.mismatch, call, verdict.reference)) return std::nullopt;
-  examine_in_mode(call, earlier.mode, is_about_other_sizes(earlier.mismatch.kind), verdict);
+void Examiner::start_after(const std::vector<Call>& earlier, const Mode& mode) {
+  restart();
+  for (const Call& call : earlier) {
+    ask(Side::Reference, call, reference().modes[0]);
+    ask(Side::Subject, call, mode);
+  }
+}
+
+std::optional<Evidence> Examiner::reproduce(const Call& call, const Evidence& wanted) {
+  if (!wanted.earlier.empty()) start_after(wanted.earlier, wanted.mode);
+  Verdict verdict{ask(Side::Reference, call, reference().modes[0])};
+  const bool wants_a_death = wanted.mismatch.kind == Kind::Crash;
+  if (!wants_a_death) keep_if_dead(Side::Reference, call, wanted.mode, verdict.reference);
+  if (!could_show(wanted.mismatch, call, verdict.reference)) return std::nullopt;
+  examine_in_mode(call, wanted.mode, is_about_other_sizes(wanted.mismatch.kind), verdict);
+  if (!wants_a_death) keep_if_dead(Side::Subject, call, wanted.mode, verdict.subject);
   for (Evidence& evidence : verdict.evidence) {
-    if (same_symptom(evidence.mismatch, earlier.mismatch) && evidence.call == call) {
-      return std::move(evidence);
-    }
+    if (!same_symptom(evidence.mismatch, wanted.mismatch) || evidence.call != call) continue;
+    evidence.earlier = wanted.earlier;
+    return std::move(evidence);
   }
   return std::nullopt;
 }
@@ -116,8 +143,20 @@ void Examiner::examine_in_mode(const Call& call, const Mode& mode, bool at_other
   const bool resizes =
       mode.symbolic && at_other_sizes && verdict.reference.returned() && is_all_on_cpu(call);
   const std::vector<Call> resized = resizes ? resized_variants(call) : std::vector<Call>{};
-  verdict.subject = ask_subject(call, mode, resized);
+  verdict.subject = ask(Side::Subject, call, mode, resized);
   judge(call, mode, resized, verdict);
+}
+
+std::optional<NoVerdict> Examiner::gap_in(const Call& call, const Verdict& verdict) const {
+  const Outcome& reference = verdict.reference;
+  const Outcome& subject = verdict.subject;
+  if (subject.gap == Gap::WorkerError) return why_declined(subject);
+  if (!reference.returned()) return std::nullopt;
+  if (subject.status == Status::Declined) return why_declined(subject);
+  // It may fail only because this machine lacks the device.
+  if (!subject.returned()) return NoVerdict{Gap::OtherDevice, subject.message};
+  if (subject.gap || reference.gap) return why_declined(subject.gap ? subject : reference);
+  return part_left_out(subject, reference, wants_values(call));
 }
 
 void Examiner::judge(const Call& call, const Mode& mode, std::span<const Call> resized,
@@ -127,22 +166,19 @@ void Examiner::judge(const Call& call, const Mode& mode, std::span<const Call> r
   verdict.trail.add(std::exchange(verdict.subject.trail, {}));
   verdict.compared |= subject.returned() && reference.returned();
   verdict.subject_refused |= subject.refused();
-  if (subject.status == Status::Declined) verdict.declined = subject.message;
+  verdict.has_no_values =
+      this->subject().holds_data && this->reference().holds_data && !wants_values(call);
+  if (!verdict.no_verdict) verdict.no_verdict = gap_in(call, verdict);
 
-  const Aspects compared = aspects(call);
-  // It may fail only because this machine lacks the device.
-  if (compared == Aspects::OnlyDevices && reference.returned() && !subject.returned())
-    verdict.declined = subject.message;
-  const auto truth =
-      subject.returned() && reference.returned() ? third_opinion(call) : std::nullopt;
-  const std::vector<Mismatch> mismatches =
-      compare(call, subject, reference, compared, truth ? &*truth : nullptr);
+  const bool moved = aspects(call) == Aspects::OnlyDevices;
+  const std::vector<Mismatch> mismatches = compare_with_truth(*this, call, subject, reference);
   for (const Mismatch& mismatch : mismatches) {
     if (is_refused_for_its_data(call, mismatch)) {
-      verdict.declined = "the reference refuses the data, which the subject does not have";
+      verdict.no_verdict = {Gap::RefusedData, reference.message};
+    } else if (moved && mismatch.place.culprit == Side::Reference) {
+      add_if_new(verdict.evidence, {on_device(call, {}), mode, mismatch, subject, reference});
     } else {
-      add_if_new(verdict.evidence, {call, mode, mismatch, subject, reference, std::nullopt,
-                                    compared == Aspects::OnlyDevices});
+      add_if_new(verdict.evidence, {call, mode, mismatch, subject, reference, std::nullopt, moved});
     }
   }
   if (!mismatches.empty() || subject.at_other_sizes.empty()) return;
@@ -161,7 +197,8 @@ bool Examiner::is_refused_for_its_data(const Call& call, const Mismatch& mismatc
   std::vector<const Call*> left;
   for (const Call& variant : variants) left.push_back(&variant);
   while (!left.empty()) {
-    const std::vector<Outcome> outcomes = ask_many(Side::Reference, left);
+    const std::vector<Outcome> outcomes = ask_many(Side::Reference, left, reference().modes[0]);
+    keep_if_dead(Side::Reference, *left[outcomes.size() - 1], subject().modes[0], outcomes.back());
     const auto differs = [&](const Outcome& one) { return !could_show(mismatch, call, one); };
     if (std::ranges::any_of(outcomes, differs)) return true;
     left.erase(left.begin(), left.begin() + std::ssize(outcomes));

@@ -14,16 +14,27 @@ struct Verdict {
   Outcome subject;        ///< in its last mode, if it was run
   bool compared = false;  ///< both sides returned
   bool subject_refused = false;
-  std::optional<std::string> declined;  ///< why a side gave no verdict
-  std::vector<Evidence> evidence;       ///< at most one for each kind and symptom
-  Trail trail;                          ///< of the reference, and of the subject in every mode
+  bool has_no_values = false;  ///< both compute them, and the results are random or uninitialised
+  std::optional<NoVerdict> no_verdict;
+  std::vector<Evidence> evidence;  ///< at most one for each kind and symptom
+  Trail trail;                     ///< of the reference, and of the subject in every mode
+
+  Ending ending() const {
+    if (!evidence.empty()) return Ending::Mismatch;
+    if (no_verdict) return Ending::NoVerdict;
+    return reference.returned() ? Ending::Agreed : Ending::Invalid;
+  }
 };
 
-/// A case whose first calls have been made.
-struct Begun {
+/// A case that the reference has answered, and the subject may have.
+struct OpenCase {
+  struct InMode {
+    const Mode* mode;
+    std::optional<Outcome> subject;
+  };
+
   Outcome reference;
-  Effort effort = Effort::EveryMode;
-  std::optional<Outcome> subject;  ///< in its first mode
+  std::vector<InMode> modes;  ///< those that it is tried in
 };
 
 /// Runs cases on a subject and a reference, and compares.
@@ -32,20 +43,24 @@ class Examiner : public Pairing {
   Examiner(Implementation& subject, Implementation& reference)
       : Pairing(subject, reference), thrift_(subject.capabilities(), reference.capabilities()) {}
 
-  Verdict examine(const Call& call);
-  /// The same, with as much effort as Thrift grants.
-  Verdict examine_thriftily(const Call& call);
+  /// In every mode, or with as much effort as Thrift grants.
+  Verdict examine(const Call& call, bool thriftily = false);
   /// Makes the first calls of some of these cases, from the first on, for `finish` to go on from.
-  std::vector<Begun> begin(std::span<const Call* const> calls, bool thriftily);
-  Verdict finish(const Call& call, Begun begun);
-  /// The same kind and symptom as `earlier`, if this call shows them. It runs no more than it must.
-  std::optional<Evidence> reproduce(const Call& call, const Evidence& earlier);
+  /// They must fit the pair.
+  std::vector<OpenCase> begin(std::span<const Call* const> calls, bool thriftily);
+  Verdict finish(const Call& call, OpenCase open);
+  /// Starts both sides anew, and has them make these calls.
+  void start_after(const std::vector<Call>& earlier, const Mode& mode);
+  /// The kind and symptom of `wanted`, in its mode and after its earlier calls, if this call shows
+  /// them. It runs no more than it must.
+  std::optional<Evidence> reproduce(const Call& call, const Evidence& wanted);
 
  private:
-  Verdict examine(const Call& call, bool thriftily);
+  OpenCase opened(const Call& call, Outcome reference, bool thriftily);
   void examine_in_mode(const Call& call, const Mode& mode, bool at_other_sizes, Verdict& verdict);
   /// Compares the verdict's two outcomes.
   void judge(const Call& call, const Mode& mode, std::span<const Call> resized, Verdict& verdict);
+  std::optional<NoVerdict> gap_in(const Call& call, const Verdict& verdict) const;
   bool is_refused_for_its_data(const Call& call, const Mismatch& mismatch);
 
   Thrift thrift_;

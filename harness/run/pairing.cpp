@@ -9,30 +9,33 @@
 #include "core/text.h"
 #include "harness/compare/device_rule.h"
 #include "harness/edit/call_edits.h"
-#include "oracle/oracle.h"
+#include "harness/edit/tensor_edits.h"
+#include "harness/run/past.h"
 
 namespace conform {
 namespace {
+
+/// About a thousand small calls.
+std::shared_ptr<const Past> followed_by(std::shared_ptr<const Past> past, const Call& call) {
+  constexpr std::int64_t kMostWeight = 1'000'000;
+  std::int64_t weight = kMostWeight / 1000;
+  for_each_tensor(call, [&](const TensorSpec& tensor) {
+    weight += std::holds_alternative<TensorSpec::Values>(tensor.data) ? tensor.numel() : 0;
+  });
+  if (past && past->weight > kMostWeight) past.reset();
+  return std::make_shared<const Past>(call, past, weight + (past ? past->weight : 0));
+}
+
+}  // namespace
 
 std::uint64_t hash_without_data(Call call) {
   for (const auto& slot : call.tensors()) slot.spec->data = TensorSpec::Seed{};
   return stable_hash(to_text(case_file_of(call)));
 }
 
-bool is_too_large(const Call& call, const Capabilities& side) {
-  return side.holds_data && largest_tensor(call) > side.most_elements;
-}
-
-}  // namespace
-
-Pairing::Pairing(Implementation& subject, Implementation& reference)
-    : subject_(subject), reference_(reference) {
-  const auto lacks_bounds = [](const Capabilities& side) {
-    return side.holds_data && !side.gives_bounds;
-  };
-  if (lacks_bounds(subject.capabilities()) && lacks_bounds(reference.capabilities())) {
-    oracle_ = make_oracle();
-  }
+void Pairing::Member::restart() {
+  side.restart();
+  past.reset();
 }
 
 void Pairing::restart() {
@@ -47,14 +50,25 @@ void Pairing::restart_sides_with_data() {
   compiled_.clear();
 }
 
+FileStamps Pairing::take_loaded_files() {
+  FileStamps files = subject_.side.take_loaded_files();
+  files.merge(reference_.side.take_loaded_files());
+  return files;
+}
+
 bool Pairing::would_compile(const Call& call) const {
   return compiles() && !compiled_.contains(hash_without_data(call));
 }
 
-std::optional<Outcome> Pairing::third_opinion(const Call& call) {
-  if (!oracle_ || !oracle_->covers(*call.schema)) return std::nullopt;
-  Outcome outcome = run(*oracle_, on_device(call, {}), {});
-  return outcome.returned() ? std::optional(std::move(outcome)) : std::nullopt;
+std::optional<Call> Pairing::fitted(const Call& call) const {
+  const bool keeps_labels =
+      has_storage() && subject().devices == Devices::Labels && reference().devices != Devices::Own;
+  if (has_storage() && (keeps_labels || is_all_on_cpu(call))) return std::nullopt;
+  Call plain = on_device(call, {});
+  for (const auto& slot : plain.tensors()) {
+    if (!has_storage()) *slot.spec = with_plain_layout(*slot.spec);
+  }
+  return plain == call ? std::nullopt : std::optional(std::move(plain));
 }
 
 Aspects Pairing::aspects(const Call& call) const {
@@ -62,60 +76,90 @@ Aspects Pairing::aspects(const Call& call) const {
   if (subject().devices == Devices::Own || reference().devices == Devices::Own) {
     return Aspects::NoDevices;
   }
-  const bool one_is_bound_to_cpu = subject().devices != reference().devices;
-  return one_is_bound_to_cpu && !is_all_on_cpu(call) ? Aspects::OnlyDevices : Aspects::All;
+  return is_moved(Side::Reference, call) ? Aspects::OnlyDevices : Aspects::All;
 }
 
-std::optional<Call> Pairing::moved_for(const Implementation& side, const Call& call) const {
-  if (is_all_on_cpu(call)) return std::nullopt;
-  const Aspects compared = aspects(call);
-  const bool keeps_labels = side.capabilities().devices == Devices::Labels &&
-                            (compared == Aspects::All || compared == Aspects::OnlyDevices);
-  return keeps_labels ? std::nullopt : std::optional(on_device(call, {}));
+bool Pairing::is_moved(Side side, const Call& call) const {
+  return side == Side::Reference && reference().devices == Devices::CpuOnly && !is_all_on_cpu(call);
 }
 
 bool Pairing::wants_values(const Call& call) const {
-  return subject().holds_data && reference().holds_data && aspects(call) != Aspects::OnlyDevices &&
+  return subject().holds_data && reference().holds_data && !is_moved(Side::Reference, call) &&
          has_defined_values(*call.schema);
 }
 
-Outcome Pairing::run(Implementation& side, const Call& call, const Mode& mode,
-                     std::span<const Call> resized) {
-  if (is_too_large(call, side.capabilities())) {
-    return Outcome::failure(Status::Declined,
-                            fmt::format("{} takes no tensor of more than {} elements", side.name(),
-                                        side.capabilities().most_elements));
-  }
-  if (side.capabilities().compiles) compiled_.insert(hash_without_data(call));
-  const std::optional<Call> moved = moved_for(side, call);
-  if (!moved) return side.run({call, mode, wants_values(call), resized, patience_});
-  Outcome outcome = side.run({*moved, mode, wants_values(call), {}, patience_});
-  return aspects(call) == Aspects::OnlyDevices ? with_devices_by_rule(call, std::move(outcome))
-                                               : outcome;
+std::optional<Outcome> Pairing::obstacle(const Member& member, const Call& call) const {
+  if (terms.cutoff && Clock::now() >= *terms.cutoff) return Outcome::declined(Gap::OutOfTime, "");
+  const Capabilities& side = member.side.capabilities();
+  if (!side.holds_data || largest_tensor(call) <= side.most_elements) return std::nullopt;
+  return Outcome::declined(Gap::TooLarge, fmt::format("{} takes no tensor of more than {} elements",
+                                                      member.side.name(), side.most_elements));
 }
 
-bool Pairing::runs_ahead() const {
-  return (subject().runs_ahead || reference().runs_ahead) && has_storage() && !compiles();
+Request Pairing::request_for(const Call& call, const Call& as_sent, const Mode& mode) const {
+  return {.call = as_sent,
+          .mode = mode,
+          .wants_values = wants_values(call),
+          .patience = terms.patience,
+          .time_left = terms.cutoff ? (*terms.cutoff - Clock::now()).count() : HUGE_VAL,
+          .is_alone = terms.is_alone,
+          .is_given = terms.is_given};
 }
 
-std::vector<Outcome> Pairing::ask_many(Side which, std::span<const Call* const> calls) {
-  Implementation& side = which == Side::Subject ? subject_ : reference_;
-  const Mode& mode = side.capabilities().modes[0];
+void Pairing::settle(Side side, const Call& call, Outcome& outcome) {
+  Member& member = side == Side::Subject ? subject_ : reference_;
+  if (member.side.capabilities().compiles) compiled_.insert(hash_without_data(call));
+  if (is_moved(side, call)) outcome = with_devices_by_rule(call, std::move(outcome));
+  if (!member.side.capabilities().keeps_state) return;
+  outcome.past = member.past;
+  member.past = outcome.status == Status::Crashed ? nullptr : followed_by(member.past, call);
+}
+
+Outcome Pairing::ask(Side side, const Call& call, const Mode& mode, std::span<const Call> resized) {
+  Member& member = side == Side::Subject ? subject_ : reference_;
+  if (auto declined = obstacle(member, call)) return *std::move(declined);
+  const auto moved = is_moved(side, call) ? std::optional(on_device(call, {})) : std::nullopt;
+  Request request = request_for(call, moved ? *moved : call, mode);
+  request.resized = resized;
+  Outcome outcome = member.side.run(request);
+  settle(side, call, outcome);
+  return outcome;
+}
+
+std::vector<Outcome> Pairing::ask_many(Side side, std::span<const Call* const> calls,
+                                       const Mode& mode) {
+  Member& member = side == Side::Subject ? subject_ : reference_;
   std::deque<Call> moved;
   std::vector<Request> requests;
   for (const Call* call : calls) {
-    if (is_too_large(*call, side.capabilities())) break;
-    auto other = moved_for(side, *call);
-    const Call& given = other ? moved.emplace_back(*std::move(other)) : *call;
-    requests.push_back({given, mode, wants_values(*call), {}, patience_});
+    if (obstacle(member, *call)) break;
+    const Call& as_sent = is_moved(side, *call) ? moved.emplace_back(on_device(*call, {})) : *call;
+    requests.push_back(request_for(*call, as_sent, mode));
   }
-  if (requests.size() < 2 || compiles()) return {run(side, *calls[0], mode)};
-  std::vector<Outcome> outcomes = side.run_many(requests);
-  for (std::size_t i = 0; i < outcomes.size(); ++i) {
-    if (&requests[i].call != calls[i] && aspects(*calls[i]) == Aspects::OnlyDevices)
-      outcomes[i] = with_devices_by_rule(*calls[i], std::move(outcomes[i]));
-  }
+  if (requests.size() < 2) return {ask(side, *calls[0], mode)};
+  std::vector<Outcome> outcomes = member.side.run_many(requests);
+  for (std::size_t i = 0; i < outcomes.size(); ++i) settle(side, *calls[i], outcomes[i]);
   return outcomes;
+}
+
+Outcome Pairing::ask_reference(const Call& call) {
+  Outcome outcome = ask(Side::Reference, call, reference().modes[0]);
+  keep_if_dead(Side::Reference, call, subject().modes[0], outcome);
+  return outcome;
+}
+
+Outcome Pairing::ask_subject(const Call& call, const Mode& mode) {
+  Outcome outcome = ask(Side::Subject, call, mode);
+  keep_if_dead(Side::Subject, call, mode, outcome);
+  return outcome;
+}
+
+void Pairing::keep_if_dead(Side side, const Call& call, const Mode& mode, const Outcome& outcome) {
+  if (outcome.status != Status::Crashed) return;
+  const Outcome unasked = Outcome::declined(Gap::NotRun, "");
+  deaths_aside_.push_back({is_moved(side, call) ? on_device(call, {}) : call, mode,
+                           crash_of(side, outcome), side == Side::Subject ? outcome : unasked,
+                           side == Side::Subject ? unasked : outcome});
 }
 
 }  // namespace conform

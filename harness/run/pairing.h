@@ -7,37 +7,52 @@
 
 #include "core/finding.h"
 #include "harness/compare/compare.h"
+#include "harness/run/interrupt.h"
 
 namespace conform {
 
 /// A subject and a reference. It gives each a call in the form that their capabilities allow.
 class Pairing {
  public:
-  Pairing(Implementation& subject, Implementation& reference);
+  /// What holds for the calls from now on. The fields are those of Request.
+  struct Terms {
+    double patience = 1;
+    Deadline cutoff;
+    bool is_alone = false;
+    bool is_given = false;
+  };
 
-  Pair pair() const { return {subject_.name(), reference_.name()}; }
-  const Capabilities& subject() const { return subject_.capabilities(); }
-  const Capabilities& reference() const { return reference_.capabilities(); }
+  Pairing(Implementation& subject, Implementation& reference)
+      : subject_{subject}, reference_{reference} {}
+
+  Pair pair() const { return {subject_.side.name(), reference_.side.name()}; }
+  const Capabilities& subject() const { return subject_.side.capabilities(); }
+  const Capabilities& reference() const { return reference_.side.capabilities(); }
   bool has_storage() const { return subject().has_storage && reference().has_storage; }
-  /// What can be compared on this call.
+  /// The call without the layouts and devices that this pair cannot take, if it has any.
+  std::optional<Call> fitted(const Call& call) const;
+  /// What can be compared on a call that fits.
   Aspects aspects(const Call& call) const;
+  bool wants_values(const Call& call) const;
 
-  Outcome ask_reference(const Call& call) { return run(reference_, call, reference().modes[0]); }
-  Outcome ask_subject(const Call& call, const Mode& mode, std::span<const Call> resized = {}) {
-    return run(subject_, call, mode, resized);
-  }
-  /// In the side's first mode. As `Implementation::run_many`, it may stop early.
-  std::vector<Outcome> ask_many(Side which, std::span<const Call* const> calls);
+  Outcome ask(Side side, const Call& call, const Mode& mode, std::span<const Call> resized = {});
+  /// As `Implementation::run_many`, it may stop early.
+  std::vector<Outcome> ask_many(Side side, std::span<const Call* const> calls, const Mode& mode);
   /// Whether it pays to `ask_many`.
-  bool runs_ahead() const;
-  /// The oracle's, if both sides give values and neither gives bounds.
-  std::optional<Outcome> third_opinion(const Call& call);
+  bool runs_ahead() const {
+    return (subject().runs_ahead || reference().runs_ahead) && has_storage();
+  }
+
+  // For calls that are no cases. A death on one is a fact all the same, and is kept.
+  Outcome ask_reference(const Call& call);
+  Outcome ask_subject(const Call& call, const Mode& mode);
+  void keep_if_dead(Side side, const Call& call, const Mode& mode, const Outcome& outcome);
+  std::vector<Evidence> take_deaths_aside() { return std::exchange(deaths_aside_, {}); }
 
   void restart();
   /// Only a kernel that has data can overrun it.
   void restart_sides_with_data();
-  /// The share of the time limit after which a call counts as hung.
-  void set_patience(double patience) { patience_ = patience; }
+  FileStamps take_loaded_files();
 
   /// Whether a side compiles its calls, which makes each new kind of call costly.
   bool compiles() const { return subject().compiles || reference().compiles; }
@@ -45,18 +60,29 @@ class Pairing {
   std::size_t compilations() const { return compiled_.size(); }
   bool would_compile(const Call& call) const;
 
- private:
-  /// The call as that side gets it, if not as it is.
-  std::optional<Call> moved_for(const Implementation& side, const Call& call) const;
-  bool wants_values(const Call& call) const;
-  Outcome run(Implementation& side, const Call& call, const Mode& mode,
-              std::span<const Call> resized = {});
+  Terms terms;
 
-  Implementation& subject_;
-  Implementation& reference_;
-  std::unique_ptr<Implementation> oracle_;
+ private:
+  struct Member {
+    Implementation& side;
+    std::shared_ptr<const Past> past;
+
+    void restart();
+  };
+
+  std::optional<Outcome> obstacle(const Member& member, const Call& call) const;
+  Request request_for(const Call& call, const Call& as_sent, const Mode& mode) const;
+  /// The reference takes CPU tensors only, and the devices of its results come from a rule.
+  bool is_moved(Side side, const Call& call) const;
+  void settle(Side side, const Call& call, Outcome& outcome);
+
+  Member subject_;
+  Member reference_;
   std::set<std::uint64_t> compiled_;
-  double patience_ = 1;
+  std::vector<Evidence> deaths_aside_;
 };
+
+/// Equal for calls that differ in their tensors' values alone.
+std::uint64_t hash_without_data(Call call);
 
 }  // namespace conform

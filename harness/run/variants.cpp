@@ -104,6 +104,7 @@ std::vector<Call> resized_variants(const Call& call) {
 }
 
 std::vector<Call> data_variants(const Call& call) {
+  if (largest_tensor(call) > kMaxAllocated / 16) return {};
   std::vector<Call> variants(largest_tensor(call) > 0 ? 3 : 0, call);
   for (std::size_t pattern = 0; pattern < variants.size(); ++pattern) {
     for (const auto& slot : variants[pattern].tensors()) {

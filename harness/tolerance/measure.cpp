@@ -4,8 +4,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "harness/campaign/collector.h"
-#include "harness/campaign/tally.h"
+#include "harness/campaign/case_loop.h"
 #include "harness/edit/call_edits.h"
 #include "harness/generate/generator.h"
 #include "harness/generate/sweep.h"
@@ -37,30 +36,35 @@ Call with_uniform_values(Draw& draw, Call call) {
 /// Measures one dtype of one task.
 class Meter {
  public:
-  Meter(const Task& task, const CheckSettings& settings, Examiner& examiner, Collector& collector)
-      : task_(task),
-        settings_(settings),
-        examiner_(examiner),
-        collector_(collector),
-        options_(draw_options(examiner, settings)),
+  Meter(const Task& task, const CheckSettings& settings, const Catalog& catalog, CaseLoop& loop)
+      : loop_(loop),
+        examiner_(loop.examiner),
+        options_(without_extremes(draw_options(examiner_, settings))),
         measurement_{task.schema->name, task.pair.subject, settings.dtypes.at(0)},
-        choices_(random_choices(stable_hash(
-            fmt::format("{} {} {}", settings.seed, measurement_.op, name(measurement_.dtype))))) {
-    // A tolerance that had to cover infinities and cancellation at 65504 would suit no test.
-    options_.extreme_values = false;
+        sweep_(sweeps(task.schema, settings.dtypes)),
+        cases_(task.schema, catalog, options_, examiner_, settings.corpus,
+               stable_hash(fmt::format("{} {} {}", settings.seed, measurement_.op,
+                                       name(measurement_.dtype))),
+               case_budget(examiner_, settings)) {
+    cases_.generator().lead_with(sweep_);
   }
 
-  Measurement run(const Catalog& catalog, Tally& tally, Deadline deadline) && {
-    draw_calls(catalog, tally, deadline);
+  Measurement run() && {
+    loop_.run(cases_,
+              [&](const Case& one, Verdict& verdict) { take_drawn(one.drawn.call, verdict); });
     grow_reductions();
     shrink_worst();
     return std::move(measurement_);
   }
 
  private:
-  Verdict examine(const Call& call, bool tampered) {
-    Verdict verdict = examiner_.examine(call);
-    for (const Evidence& evidence : verdict.evidence) collector_.add(evidence, tampered);
+  /// A tolerance that had to cover infinities and cancellation at 65504 would suit no test.
+  static DrawOptions without_extremes(DrawOptions options) {
+    options.extreme_values = false;
+    return options;
+  }
+
+  void take(const Call& call, const Verdict& verdict) {
     if (verdict.compared) {
       const auto error = measurement_.errors.add(verdict.subject, verdict.reference);
       if (error && (!measurement_.worst || error->ulp > measurement_.worst->error.ulp)) {
@@ -69,30 +73,19 @@ class Meter {
     } else if (verdict.reference.returned() && measurement_.unanswered_calls++ == 0) {
       measurement_.why_unanswered = verdict.subject.message;
     }
-    return verdict;
   }
 
-  void draw_calls(const Catalog& catalog, Tally& tally, Deadline deadline) {
-    const auto ask = [&](const Call& call) { return examiner_.ask_reference(call); };
-    const std::vector<Call> sweep = sweeps(task_.schema, settings_.dtypes);
-    Generator generator(task_.schema, catalog, options_, ask);
-    generator.start_from(settings_.corpus);
-    generator.lead_with(sweep);
-    for (std::int64_t left = case_budget(examiner_, settings_); left > 0; --left) {
-      if (must_stop(deadline) || tally.reason_to_stop()) break;
-      const Drawn drawn = generator.next(*choices_);
-      const std::int64_t measured_before = measurement_.errors.measured();
-      const Verdict verdict = examine(drawn.call, drawn.origin > Origin::InStep);
-      generator.observe(drawn, verdict.reference, verdict.subject_refused);
-      tally.count(drawn.call, verdict);
-      if (!verdict.compared) continue;
-      if (std::ranges::count(sweep, drawn.call) > 0) {
-        measurement_.swept = true;
-      } else if (++measurement_.drawn_calls <= kCallsSearchedForReductions &&
-                 reductions_.size() < kMostReductions &&
-                 measurement_.errors.measured() > measured_before) {
-        if (auto found = find_reduction(drawn.call, ask)) reductions_.push_back(*std::move(found));
-      }
+  void take_drawn(const Call& call, const Verdict& verdict) {
+    const std::int64_t measured_before = measurement_.errors.measured();
+    take(call, verdict);
+    if (!verdict.compared) return;
+    if (std::ranges::count(sweep_, call) > 0) {
+      measurement_.swept = true;
+    } else if (++measurement_.drawn_calls <= kCallsSearchedForReductions &&
+               reductions_.size() < kMostReductions &&
+               measurement_.errors.measured() > measured_before) {
+      const auto ask = [&](const Call& one) { return examiner_.ask_reference(one); };
+      if (auto found = find_reduction(call, ask)) reductions_.push_back(*std::move(found));
     }
   }
 
@@ -100,13 +93,15 @@ class Meter {
     for (const std::int64_t length : kReductionLengths) {
       Errors errors(measurement_.dtype);
       for (std::size_t i = 0; wants_more(errors, i) && !reductions_.empty(); ++i) {
-        if (is_interrupted()) return;
-        Draw draw(*choices_, options_);
+        if (must_stop(loop_.deadlines.run)) return;
+        Draw draw(cases_.choices(), options_);
         const Call longer = reductions_[i % reductions_.size()].at_length(length);
-        const Verdict verdict = examine(with_uniform_values(draw, longer), /*tampered=*/false);
-        if (!verdict.compared) continue;
-        ++measurement_.grown_calls;
-        errors.add(verdict.subject, verdict.reference);
+        const auto take_grown = [&](const Case& one, Verdict& verdict) {
+          take(one.drawn.call, verdict);
+          measurement_.grown_calls += verdict.compared ? 1 : 0;
+          if (verdict.compared) errors.add(verdict.subject, verdict.reference);
+        };
+        loop_.run_one({{with_uniform_values(draw, longer), Origin::Given}}, take_grown);
       }
       if (errors.measured() > 0) measurement_.by_length.emplace(length, std::move(errors));
     }
@@ -133,13 +128,12 @@ class Meter {
     shrink(Call(worst.call), errs_alike, examiner_.compiles() ? kShrinkTries / 5 : kShrinkTries);
   }
 
-  const Task& task_;
-  const CheckSettings& settings_;
+  CaseLoop& loop_;
   Examiner& examiner_;
-  Collector& collector_;
   DrawOptions options_;
   Measurement measurement_;
-  std::unique_ptr<Choices> choices_;
+  std::vector<Call> sweep_;
+  GeneratedCases cases_;
   std::vector<Reduction> reductions_;
 };
 
@@ -147,22 +141,17 @@ TaskResult measure_task(const Task& task, const CheckSettings& settings, const C
                         Sides& sides, const Deadlines& deadlines,
                         std::vector<Measurement>& measurements) {
   if (task.skipped) return skipped(task, *task.skipped);
-  Examiner examiner(sides[task.pair.subject], sides[task.pair.reference]);
-  Collector collector(examiner, Collector::Keep::Smallest, deadlines.run);
+  CaseLoop loop(task, sides, Collector::Keep::Smallest, deadlines);
   const Deadline& deadline = deadlines.turn;
-  Tally tally(task);
   const std::int64_t dtypes = std::ssize(settings.dtypes);
   for (std::int64_t i = 0; i < dtypes; ++i) {
     CheckSettings share = settings;
     share.dtypes = {settings.dtypes[i]};
-    share.cases = std::max<std::int64_t>(1, case_budget(examiner, settings) / dtypes);
-    const Deadline own =
-        deadline ? Clock::now() + (*deadline - Clock::now()) / (dtypes - i) : deadline;
-    measurements.push_back(Meter(task, share, examiner, collector).run(catalog, tally, own));
+    share.cases = std::max<std::int64_t>(1, case_budget(loop.examiner, settings) / dtypes);
+    if (deadline) loop.deadlines.turn = Clock::now() + (*deadline - Clock::now()) / (dtypes - i);
+    measurements.push_back(Meter(task, share, catalog, loop).run());
   }
-  TaskResult result{tally.summary()};
-  result.findings = collector.confirmed(result.summary);
-  return result;
+  return loop.result();
 }
 
 void require_measurable(const PairChoice& choice, const std::vector<DType>& dtypes) {

@@ -14,10 +14,12 @@ void absorb(Finding& general, const Finding& special) {
   general.only_when_tampered &= special.only_when_tampered;
 }
 
-/// A case that makes sense is a better example than a smaller one that may not.
+/// A case that always shows, or that makes sense, is a better example than a smaller one.
 auto rank_as_example(const Finding& finding) {
-  const Call& call = finding.evidence.call;
-  return std::pair(finding.only_when_tampered && is_internal(*call.schema), complexity(call));
+  const Evidence& evidence = finding.evidence;
+  return std::tuple(evidence.intermittent.has_value(), evidence.earlier.size(),
+                    finding.only_when_tampered && is_internal(*evidence.call.schema),
+                    complexity(evidence.call));
 }
 
 }  // namespace
@@ -25,7 +27,7 @@ auto rank_as_example(const Finding& finding) {
 bool explains(const Finding& finding, const Evidence& evidence) {
   return finding.kind() == evidence.mismatch.kind &&
          finding.evidence.mismatch.symptom == evidence.mismatch.symptom &&
-         (finding.needs.empty() || has_all(traits_of(evidence.call), finding.needs));
+         (finding.needs.empty() || has_all(traits_of(evidence), finding.needs));
 }
 
 bool subsumes(const Finding& general, const Finding& special) {
@@ -41,6 +43,7 @@ void merge_finding(std::vector<Finding>& findings, Finding finding) {
     if (other.needs == finding.needs && rank_as_example(finding) < rank_as_example(other)) {
       other.evidence = finding.evidence;
       other.garbage = finding.garbage;
+      other.modes = finding.modes;
     }
     if (has_all({finding.needs.begin(), finding.needs.end()}, other.needs) ||
         !subsumes(finding, other)) {
@@ -69,6 +72,8 @@ void merge_task(TaskResult& task, const TaskResult& later) {
   sum.compared += more.compared;
   sum.declined += more.declined;
   sum.unconfirmed += more.unconfirmed;
+  sum.endings.add(more.endings);
+  sum.loaded_files.insert(more.loaded_files.begin(), more.loaded_files.end());
   sum.reach.add(more.reach);
   sum.is_cut_short = more.is_cut_short;
   for (const Finding& finding : later.findings) merge_finding(task.findings, finding);

@@ -94,10 +94,19 @@ Traits traits_of(const Call& call) {
   return traits;
 }
 
+Traits traits_of(const Evidence& evidence) {
+  Traits traits = traits_of(evidence.call);
+  if (!evidence.earlier.empty()) traits.insert("earlier-call");
+  if (evidence.intermittent) traits.insert("luck");
+  return traits;
+}
+
 std::vector<std::string> needs_of(const Evidence& smallest) {
   const Kind kind = smallest.mismatch.kind;
   if (severity(kind) != Severity::High) return {};
-  Traits traits = traits_of(smallest.call);
+  // Such a case cannot be shrunk, so its other traits say nothing.
+  if (smallest.intermittent) return {"luck"};
+  Traits traits = traits_of(smallest);
   // Which two dtypes the shrinker ends on is chance.
   if (traits.contains("mixed-dtypes")) {
     std::erase_if(traits, [](const std::string& trait) { return trait.starts_with(kDTypePrefix); });
@@ -125,9 +134,9 @@ bool has_all(const Traits& traits, const std::vector<std::string>& needs) {
 
 bool is_trait(std::string_view text) {
   static const std::set<std::string_view> kFixed{
-      "empty",      "0-d",          "strided",   "expanded",    "huge",
-      "non-finite", "mixed-dtypes", "device",    "same-tensor", "number-as-tensor",
-      "sized-out",  "strided-out",  kUnitStrides};
+      "empty",      "0-d",          "strided",      "expanded",    "huge",
+      "non-finite", "mixed-dtypes", "device",       "same-tensor", "number-as-tensor",
+      "sized-out",  "strided-out",  "earlier-call", "luck",        kUnitStrides};
   return kFixed.contains(text) || text.starts_with(kArgumentPrefix) ||
          std::ranges::any_of(tensor_dtypes(),
                              [&](DType dtype) { return dtype_trait(dtype) == text; });

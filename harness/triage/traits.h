@@ -16,6 +16,9 @@ inline constexpr std::string_view kUnitStrides = "unit-strides";
 /// What sets a call apart from the plainest call of its operator (docs/known-lists.md).
 Traits traits_of(const Call& call);
 
+/// Those of its call, and whether it needs earlier calls or luck.
+Traits traits_of(const Evidence& evidence);
+
 /// The traits that tell this cause from others, given a call that the shrinker is done with.
 /// An error message says more than they would, so findings about errors have none.
 std::vector<std::string> needs_of(const Evidence& smallest);

@@ -1,36 +1,46 @@
 #include <fmt/format.h>
 
+#include "core/error.h"
 #include "core/json.h"
+#include "harness/run/interrupt.h"
 #include "harness/worker/process.h"
 #include "harness/worker/protocol.h"
 
 namespace conform {
 namespace {
 
-Outcome decode_outcome(std::string_view line) {
+Reply decode_reply(std::string_view line) {
   try {
-    return outcome_from_json(Json::parse(line));
-  } catch (const std::exception& error) {
-    // A kernel that has overrun its memory, or a device that no case can name.
-    return Outcome::failure(Status::Declined, std::string("unreadable outcome: ") + error.what());
+    const Json json = Json::parse(line);
+    return {outcome_from_json(json), false, json.value("loaded", std::vector<std::string>{})};
+  } catch (const InputError& error) {
+    return {Outcome::declined(Gap::Undescribable, error.what())};
+  } catch (const Json::exception& error) {
+    return {Outcome::declined(Gap::WorkerError, std::string("unreadable reply: ") + error.what())};
   }
 }
 
 }  // namespace
 
-std::optional<Outcome> await_outcome(Channel& channel, pid_t pid,
-                                     std::chrono::duration<double> limit, bool& is_lost) {
+Reply await_reply(Channel& channel, pid_t pid, std::chrono::duration<double> limit,
+                  double time_left) {
   using enum Channel::Read;
-  std::string reply;
-  Channel::Read read = channel.receive(reply, limit);
-  // A busy machine is no hang.
-  if (read == TimedOut)
-    read = channel.receive(reply, std::min<decltype(limit)>(time_kept_waiting(pid), 10 * limit));
-  is_lost = read != Line;
-  if (read == Line) return decode_outcome(reply);
-  if (read == Closed) return std::nullopt;
-  if (read == Interrupted) return Outcome::failure(Status::Declined, "interrupted");
-  return Outcome::failure(Status::Crashed, fmt::format("hung for {} s", limit.count()));
+  const Seconds left(time_left);
+  std::string line;
+  Channel::Read read = channel.receive(line, std::min(limit, left));
+  bool is_cut_off = left < limit;
+  if (read == TimedOut && !is_cut_off) {
+    // A busy machine is no hang.
+    const Seconds owed = std::min<Seconds>(time_kept_waiting(pid), 10 * limit);
+    is_cut_off = left < limit + owed;
+    read = channel.receive(line, std::min(owed, left - limit));
+  }
+  if (read == Line) return decode_reply(line);
+  if (read == Closed) return {std::nullopt, true};
+  if (read == Interrupted || is_cut_off) return {Outcome::declined(Gap::OutOfTime, ""), true};
+  Outcome hang = Outcome::failure(Status::Crashed, fmt::format("hung for {} s", limit.count()));
+  hang.hung_after = limit.count();
+  return {std::move(hang), true};
 }
 
 }  // namespace conform

@@ -136,8 +136,7 @@ std::string encode_request(std::string_view side, bool holds_data, const Request
   Encoder encoder(request.call, holds_data, request.mode.symbolic, text);
   encoder.add_call(request.call);
   if (request.mode.symbolic) {
-    text +=
-        fmt::format(R"("python_dispatcher":{},"resized":[)", request.mode.name == kDispatcherOn);
+    text += R"("resized":[)";
     for (const Call& call : request.resized) {
       encoder.add_call(call);
       encoder.end('}');
@@ -145,7 +144,10 @@ std::string encode_request(std::string_view side, bool holds_data, const Request
     encoder.end(']');
   }
   text.append(R"("side":")").append(side).append(R"(","op":")").append(request.call.op());
-  text.append(request.wants_values ? R"(","values":true})" : R"(","values":false})");
+  text.append(R"(","mode":)")
+      .append(request.mode.name.empty() ? R"("")" : dump_json(request.mode.name));
+  text.append(request.is_alone ? R"(,"alone":true)" : R"(,"alone":false)");
+  text.append(request.wants_values ? R"(,"values":true})" : R"(,"values":false})");
   return text;
 }
 

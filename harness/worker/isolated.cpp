@@ -1,8 +1,10 @@
 #include "harness/worker/isolated.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <fstream>
 
 #include "core/json.h"
 #include "harness/worker/process.h"
@@ -17,13 +19,26 @@ void close_all_but(int kept) {
   close_range(kept + 1, ~0U, 0);
 }
 
+/// Beyond what the process has.
+void cap_memory(std::int64_t allowance) {
+  std::int64_t pages = 0;
+  std::ifstream sizes("/proc/self/statm");
+  for (int field = 0; field < 6; ++field) sizes >> pages;
+  rlimit limit{};
+  getrlimit(RLIMIT_DATA, &limit);
+  limit.rlim_cur = std::min<rlim_t>(pages * getpagesize() + allowance, limit.rlim_max);
+  setrlimit(RLIMIT_DATA, &limit);
+}
+
 class Isolated final : public Implementation {
  public:
-  Isolated(std::unique_ptr<Implementation> side, std::chrono::duration<double> time_limit)
-      : side_(std::move(side)), time_limit_(time_limit) {}
+  Isolated(std::unique_ptr<Implementation> side, const CallLimits& limits)
+      : side_(std::move(side)), capabilities_(side_->capabilities()), limits_(limits) {
+    capabilities_.keeps_state = true;
+  }
 
   std::string name() const override { return side_->name(); }
-  const Capabilities& capabilities() const override { return side_->capabilities(); }
+  const Capabilities& capabilities() const override { return capabilities_; }
   bool covers(const Schema& schema) const override { return side_->covers(schema); }
   void restart() override { child_.reset(); }
 
@@ -33,13 +48,13 @@ class Isolated final : public Implementation {
       schema_ = request.call.schema;
       child_.emplace([this](Channel& channel) { serve(channel); });
     }
-    bool is_lost = false;
+    child_->forget_output();
     child_->channel().send(encoded(request));
-    std::optional<Outcome> outcome =
-        await_outcome(child_->channel(), child_->pid(), time_limit_ * request.patience, is_lost);
-    if (!outcome) outcome = Outcome::failure(Status::Crashed, child_->end());
-    if (is_lost) restart();
-    return *std::move(outcome);
+    Reply reply = await_reply(child_->channel(), child_->pid(),
+                              limits_.time_limit * request.patience, request.time_left);
+    if (!reply.outcome) reply.outcome = Outcome::failure(Status::Crashed, child_->end());
+    if (reply.is_lost || reply.outcome->gap == Gap::OutOfMemory) restart();
+    return *std::move(reply.outcome);
   }
 
  private:
@@ -54,6 +69,7 @@ class Isolated final : public Implementation {
   void serve(Channel& channel) {
     close_all_but(channel.descriptor());
     std::signal(SIGINT, SIG_IGN);
+    cap_memory(limits_.memory_bytes);
     std::string line;
     for (auto read = Channel::Read::Line; read != Channel::Read::Closed;) {
       read = channel.receive(line, std::chrono::hours(1));
@@ -62,14 +78,18 @@ class Isolated final : public Implementation {
       std::vector<Call> calls;
       for (const Json& call : request[0])
         calls.push_back(bind_arguments(schema_, arguments_from_json(call)));
-      const Outcome outcome =
-          side_->run({calls[0], {request[1], request[2]}, request[3], std::span(calls).subspan(1)});
-      channel.send(dump_json(outcome_to_json(outcome)));
+      try {
+        channel.send(dump_json(outcome_to_json(side_->run(
+            {calls[0], {request[1], request[2]}, request[3], std::span(calls).subspan(1)}))));
+      } catch (const std::bad_alloc& error) {
+        channel.send(dump_json(outcome_to_json(Outcome::declined(Gap::OutOfMemory, error.what()))));
+      }
     }
   }
 
   std::unique_ptr<Implementation> side_;
-  std::chrono::duration<double> time_limit_;
+  Capabilities capabilities_;
+  CallLimits limits_;
   SchemaPtr schema_;
   std::optional<Fork> child_;
 };
@@ -77,8 +97,8 @@ class Isolated final : public Implementation {
 }  // namespace
 
 std::unique_ptr<Implementation> isolated(std::unique_ptr<Implementation> side,
-                                         std::chrono::duration<double> time_limit) {
-  return std::make_unique<Isolated>(std::move(side), time_limit);
+                                         const CallLimits& limits) {
+  return std::make_unique<Isolated>(std::move(side), limits);
 }
 
 }  // namespace conform

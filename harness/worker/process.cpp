@@ -79,6 +79,10 @@ void Fork::interrupt() {
   if (pid_ != 0 && !std::exchange(was_interrupted_, true)) kill(pid_, SIGINT);
 }
 
+void Fork::forget_output() const {
+  if (ftruncate(output_, 0) == 0) lseek(output_, 0, SEEK_SET);
+}
+
 std::string Fork::end() {
   if (pid_ == 0) return {};
   kill(-pid_, SIGKILL);

@@ -25,6 +25,8 @@ class Fork {
   Channel& channel() { return channel_; }
   /// Hands on an interruption, once.
   void interrupt();
+  /// Only its last words are wanted, and a kernel may print without end.
+  void forget_output() const;
   /// Ends it, and says how it had ended, with the gist of what it printed: "died of SIGSEGV".
   std::string end();
 

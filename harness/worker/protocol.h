@@ -15,14 +15,15 @@ namespace conform {
 /// A line to a worker is a JSON list of these, for one side and operator. Each gets a line back.
 std::string encode_request(std::string_view side, bool holds_data, const Request& request);
 
-/// Waits for the outcome of the oldest request sent to the process `pid`. Nothing if it died.
-/// `is_lost` tells that it has not answered, and can take no other request.
-std::optional<Outcome> await_outcome(Channel& channel, pid_t pid,
-                                     std::chrono::duration<double> limit, bool& is_lost);
+struct Reply {
+  std::optional<Outcome> outcome;  ///< absent if the process died
+  bool is_lost = false;            ///< it can take no other request
+  std::vector<std::string> loaded_files;
+};
 
-/// How the message of a call starts that was declined for want of memory.
-inline constexpr std::string_view kOutOfMemory = "out of memory";
-inline constexpr std::string_view kDispatcherOn = "python dispatcher on";
-inline constexpr std::string_view kDispatcherOff = "python dispatcher off";
+/// Waits for the answer to the oldest request sent to the process `pid`. After `limit` it has hung,
+/// and after `time_left` seconds it is given up.
+Reply await_reply(Channel& channel, pid_t pid, std::chrono::duration<double> limit,
+                  double time_left);
 
 }  // namespace conform

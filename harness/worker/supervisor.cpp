@@ -10,15 +10,13 @@
 #include <csignal>
 #include <cstring>
 
-#include "core/embedded.h"
 #include "core/error.h"
 #include "core/json.h"
 #include "core/text.h"
 #include "harness/worker/process.h"
+#include "reports/assets.h"
 
 namespace conform {
-
-std::vector<EmbeddedFile> worker_sources();
 
 namespace {
 
@@ -57,7 +55,39 @@ std::string start_message(const WorkerSettings& settings) {
       {"imports", settings.imports}, {"sides", settings.sides}, {"traces", settings.traces}};
   for (const EmbeddedFile& file : worker_sources())
     message["sources"][std::string(file.name)] = file.text;
+  for (const EmbeddedFile& file : subject_sources()) {
+    message["sources"]["subjects." + std::string(file.name)] = file.text;
+    message["subject_modules"].push_back(file.name.substr(0, file.name.find('.')));
+  }
   return dump_json(message);
+}
+
+std::vector<Mode> modes_from_json(const Json& list) {
+  std::vector<Mode> modes;
+  for (const Json& mode : list)
+    modes.push_back({mode.at("name"), mode.at("symbolic"), mode.at("period")});
+  return modes;
+}
+
+PythonSubject subject_from_json(const Json& json, const WorkerSettings& settings) {
+  const auto text = [&](const char* key) {
+    return json.at(key).is_null() ? "" : json.value(key, "");
+  };
+  const std::vector<Mode> modes = modes_from_json(json.at("modes"));
+  const Capabilities capabilities{.holds_data = json.at("holds_data"),
+                                  .all_dtypes = json.at("all_dtypes"),
+                                  .devices = json.at("devices") == "labels" ? Devices::Labels
+                                             : json.at("devices") == "own"  ? Devices::Own
+                                                                            : Devices::CpuOnly,
+                                  .modes = modes,
+                                  .usual_cases = json.at("usual_cases"),
+                                  .has_storage = json.at("has_strides"),
+                                  .compiles = json.at("compiles"),
+                                  .most_elements = settings.memory_bytes,
+                                  .runs_ahead = !modes.at(0).symbolic,
+                                  .keeps_state = true,
+                                  .cheaper_modes = modes_from_json(json.at("cheaper_modes"))};
+  return {json.at("name"), capabilities, json.at("needs_tag"), text("obstacle"), text("note")};
 }
 
 std::optional<Json> receive_json(Channel& channel, std::chrono::seconds limit) {
@@ -93,8 +123,11 @@ void Supervisor::start() {
               : "it died or hung before PyTorch and the imports were loaded" + last_words);
   }
   if (ready->contains("torch") && !torch_) {
-    torch_ = TorchInfo{ready->at("torch"), ready->at("operators"), ready->at("unavailable"),
-                       ready->at("stamp")};
+    torch_ = TorchInfo{.version = ready->at("torch"),
+                       .catalog = std::make_unique<Catalog>(ready->value("operators", "")),
+                       .stamp = ready->at("stamp")};
+    for (const Json& subject : ready->at("subjects"))
+      torch_->subjects.push_back(subject_from_json(subject, settings_));
   }
 }
 
@@ -117,7 +150,7 @@ void Supervisor::revive() {
   start();
 }
 
-Supervisor::Child Supervisor::fork_child() {
+std::unique_ptr<Supervisor::Child> Supervisor::fork_child() {
   const std::lock_guard lock(mutex_);
   std::string last_words;
   for (int attempt = 0; attempt < 2; ++attempt) {
@@ -127,7 +160,8 @@ Supervisor::Child Supervisor::fork_child() {
     if (control_.send_descriptors({its_channel.descriptor(), its_keeper.descriptor()})) {
       its_keeper.close();
       if (const auto reply = receive_json(keeper, kReplyLimit)) {
-        return {std::move(channel), std::move(keeper), reply->at("pid")};
+        return std::make_unique<Child>(std::move(channel), std::move(keeper),
+                                       reply->at("pid").get<pid_t>());
       }
     }
     last_words = stop();
@@ -135,12 +169,19 @@ Supervisor::Child Supervisor::fork_child() {
   throw InputError("{}: the worker cannot fork{}", settings_.python, last_words);
 }
 
-std::optional<std::string> Supervisor::Child::cause_of_death() {
+// The supervisor would see to it too, but may be stopped before it has.
+Supervisor::Child::~Child() {
+  if (pid != 0) kill(-pid, SIGKILL);
+}
+
+std::optional<Supervisor::Death> Supervisor::Child::cause_of_death() {
   keeper.send("");
   const std::optional<Json> reply = receive_json(keeper, kReplyLimit);
   if (!reply) return std::nullopt;
+  pid = 0;  // it is gone, and its number free
   const std::string last_words = reply->at("last_words");
-  return reply->at("how").get<std::string>() + (last_words.empty() ? "" : ": " + last_words);
+  return Death{reply->value("how", "") + (last_words.empty() ? "" : ": " + last_words),
+               reply->at("signal"), reply->at("place")};
 }
 
 }  // namespace conform

@@ -9,45 +9,59 @@
 #include <string>
 #include <vector>
 
+#include "core/catalog.h"
 #include "harness/worker/channel.h"
+#include "harness/worker/isolated.h"
 
 namespace conform {
 
-struct WorkerSettings {
+struct WorkerSettings : CallLimits {
   std::string python = "python3";
   std::vector<std::string> imports;
   /// The implementations that the run names. An optional one is loaded only if it is among them.
   std::vector<std::string> sides;
-  /// For one call.
-  std::chrono::duration<double> time_limit{10};
-  /// What a child may take beyond PyTorch's own.
-  std::int64_t memory_bytes = std::int64_t{2} << 30;
   /// Outcomes come with their trail through the Python kernels.
   bool traces = false;
   /// A socket to a supervisor that the Python API has forked, to use instead of `python`.
   std::optional<int> descriptor;
 };
 
+/// What a file of python/torch_conform/worker/subjects, or an import, has announced.
+struct PythonSubject {
+  std::string name;
+  Capabilities capabilities;
+  std::string needs_tag;
+  std::string obstacle;  ///< why it cannot run, if so
+  std::string note;      ///< for a user who runs it
+};
+
 /// What the interpreter has.
 struct TorchInfo {
   std::string version;
-  std::string operators;                           ///< a listing for a Catalog
-  std::map<std::string, std::string> unavailable;  ///< implementations, each with the reason
-  std::string stamp;                               ///< changes with any file that it has loaded
+  std::unique_ptr<Catalog> catalog;
+  std::vector<PythonSubject> subjects;
+  std::string stamp;  ///< changes with any file that it has loaded
 };
 
 /// The Python process that has imported PyTorch, and forks children to run it. All jobs share it,
 /// and so do forks of this process: each child has a socket of its own to the supervisor.
 class Supervisor {
  public:
-  /// It is killed when this object goes.
+  struct Death {
+    std::string how;  ///< "died of SIGSEGV", and its last words
+    int signal;
+    int place;  ///< of the call that it was making, in the last list sent; -1 if it made several
+  };
+
+  /// It is killed when this object goes, with all that it has started.
   struct Child {
     Channel channel;
     Channel keeper;
     pid_t pid;
 
-    /// Once its channel has closed: "died of SIGSEGV", or nothing if the supervisor died too.
-    std::optional<std::string> cause_of_death();
+    ~Child();
+    /// Once its channel has closed. Nothing if the supervisor died too.
+    std::optional<Death> cause_of_death();
   };
 
   /// Throws InputError if the interpreter cannot be run, or an import fails.
@@ -61,7 +75,7 @@ class Supervisor {
   const std::optional<TorchInfo>& torch() const { return torch_; }
 
   /// If the supervisor has died, it is started again first.
-  Child fork_child();
+  std::unique_ptr<Child> fork_child();
   /// Starts it again if it has died, which each fork of this process would else do for itself.
   void revive();
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .examples import Example
     from .graph.check import GraphFinding, GraphResult, check_graph
     from .results import ConformError, Finding, Result
+    from .worker.subject import subject
 
 __all__ = [
     "ConformError",
@@ -22,13 +23,14 @@ __all__ = [
     "check",
     "check_graph",
     "opcheck",
+    "subject",
 ]
 
 
 def __getattr__(name: str) -> object:
     # pytest imports this package for every run, and must not have to wait for torch.
     if name in __all__:
-        for home in ("results", "examples", "api", "graph.check"):
+        for home in ("worker.subject", "results", "examples", "api", "graph.check"):
             if found := getattr(importlib.import_module(f"{__name__}.{home}"), name, None):
                 return found
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -135,6 +135,11 @@ def assert_conforms(
     unchecked = [f"{name} was not checked: {reason}" for name, reason in reasons.items()]
     if not checked:
         raise ConformError("\n".join(unchecked))
+    unchecked += [
+        f"{one['op']} has no verdict on most cases with {one['subject']}: {one['no_verdict']}"
+        for one in result.ops
+        if one.get("mostly_without_verdict")
+    ]
     for line in unchecked:
         warnings.warn(line, stacklevel=2)
     return result

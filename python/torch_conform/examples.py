@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import inspect
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,11 +14,12 @@ import torch
 from torch._library.custom_ops import CustomOpDef
 from torch._library.simple_registry import singleton as registry
 from torch._ops import OpOverload, OpOverloadPacket
+from torch.utils._pytree import tree_leaves
 
 from .cases import Case, UnrepresentableError, by_name, case_of, operator_name
 
 Operator = str | OpOverload | OpOverloadPacket | CustomOpDef
-MOST_VALUES = 1 << 16
+MOST_VALUES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,17 @@ def case_for(pattern: str, given: object) -> Case:
     if not fitting:
         schemas = "\n".join(f"  {operator._schema}" for operator in overloads)
         raise ValueError(f"an example fits no schema of {pattern}:\n{schemas}")
+    tensors = [x for x in tree_leaves([example.args, dict(example.kwargs)]) if torch.is_tensor(x)]
+    most = MOST_VALUES
+    while sum(x.numel() for x in tensors if x.numel() <= most) > MOST_VALUES:
+        most //= 2
+    if any(x.numel() > most for x in tensors):
+        warnings.warn(
+            f"an example of {pattern} is run at its own sizes, but its tensors of more than {most} "
+            "elements get other values",
+            stacklevel=3,
+        )
     try:
-        return case_of(fitting[0], by_name(fitting[0], example.args, example.kwargs), MOST_VALUES)
+        return case_of(fitting[0], by_name(fitting[0], example.args, example.kwargs), most)
     except UnrepresentableError as error:
         raise ValueError(f"an example of {pattern} cannot be used: {error}") from None

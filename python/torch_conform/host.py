@@ -15,7 +15,7 @@ from typing import NoReturn
 import torch
 
 from .program import find_program
-from .worker.sides import warm_up
+from .worker.startup import warm_up
 from .worker.supervisor import supervise
 
 
@@ -33,7 +33,7 @@ def become_supervisor(control: socket.socket) -> NoReturn:
         torch.set_num_threads(1)
         with control.makefile("rb") as lines:
             start = json.loads(lines.readline())
-        supervise(control, start | {"imports": []})
+        supervise(control, start | {"imports": [], "subject_modules": []})
     finally:
         os._exit(1)
 

@@ -4,16 +4,16 @@
 #include "reports/finding_text.h"
 #include "reports/html/markup.h"
 #include "reports/html/parts.h"
+#include "reports/unchecked.h"
 
 namespace conform::html {
 namespace {
 
 constexpr std::size_t kMostOpenRows = 100;
 
-std::string totals_html(const RunTotals& totals) {
+std::string table_html(const std::vector<Lines>& table) {
   std::string rows;
-  for (const Lines& row : totals.table_by_pair())
-    rows += table_row(rows.empty() ? "th" : "td", row);
+  for (const Lines& row : table) rows += table_row(rows.empty() ? "th" : "td", row);
   return "<table>" + rows + "</table>\n";
 }
 
@@ -43,9 +43,10 @@ std::string filters_html(const RunResults& run) {
 }
 
 std::string operators_html(const RunResults& run, const RunTotals& totals) {
-  std::string rows = fmt::format("<tr>{}<th>{}</th></tr>\n",
-                                 cells("th", {"overload", "pair", "cases", "compared", "findings"}),
-                                 coverage_strip_heading());
+  std::string rows =
+      fmt::format("<tr>{}<th>{}</th></tr>\n",
+                  cells("th", {"overload", "pair", "cases", "compared", "no verdict", "findings"}),
+                  coverage_strip_heading());
   for (const OpSummary& op : run.ops) {
     const std::string remark =
         op.reason.empty()
@@ -55,7 +56,7 @@ std::string operators_html(const RunResults& run, const RunTotals& totals) {
         "<tr class=\"entry\" data-pair=\"{}\">{}<td>{}{}</td></tr>\n",
         xml_escaped(pair_text(op.pair)),
         cells("td", {op.op, pair_text(op.pair), with_commas(op.cases), with_commas(op.compared),
-                     totals.by_op.at(key_of(op)).findings_text()}),
+                     gaps_text(op.endings), totals.by_op.at(key_of(op)).findings_text()}),
         coverage_strip(op.reach), remark);
   }
   return section("operators", "Operators", "<table>" + rows + "</table>\n",
@@ -71,9 +72,15 @@ std::string body_html(const RunResults& run, Severity fail_on) {
       "hint");
   if (run.changes) body += element("p", changes_text(run));
   for (const std::string& note : run.notes) body += element("p", note, "note");
-  return body + totals_html(totals) + "<div class=\"figures\">" + coverage_grid(run) +
-         coverage_over_time(run) + half_errors(run) + "</div>" + filters_html(run) +
-         findings(run, fail_on) + operators_html(run, totals);
+  for (const std::string& text : unchecked_lines(run)) body += element("p", text, "note");
+  body += table_html(totals.table_by_pair());
+  if (std::vector<Lines> rows = gap_rows(run); !rows.empty()) {
+    rows.insert(rows.begin(), {"cases", "not compared in full", "why"});
+    body += table_html(rows);
+  }
+  return body + "<div class=\"figures\">" + coverage_grid(run) + coverage_over_time(run) +
+         half_errors(run) + "</div>" + filters_html(run) + findings(run, fail_on) +
+         operators_html(run, totals);
 }
 
 }  // namespace

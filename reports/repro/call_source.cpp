@@ -19,8 +19,8 @@ std::string slot_name(const std::string& argument, std::optional<std::size_t> it
 
 /// The names that the body of `call()` needs for itself.
 bool is_reserved(std::string_view name) {
-  return name == "op" || name == "torch" || name == "device" || name == "float" ||
-         name == "complex" || name == "getattr";
+  return name == "op" || name == "torch" || name == "float" || name == "complex" ||
+         name == "getattr";
 }
 
 std::string operator_expression(const Schema& schema) {
@@ -57,28 +57,22 @@ std::string bracketed(const std::string& start, const Lines& items) {
 
 }  // namespace
 
-CallSource::CallSource(const Call& call, CallNeeds needs) : call_(call), needs_(needs) {
+CallSource::CallSource(const Call& call, bool symints, bool has_data)
+    : call_(call), symints_(symints), has_data_(has_data) {
   for (std::size_t i = 0; i < call.arguments.size(); ++i) {
     const Value& value = call.arguments[i];
-    const Parameter& parameter = call.schema->arguments[i];
     std::size_t position = 0;
     for_each_item(value, [&](const Value& item) {
       add_variable(i, value.is<Value::List>() ? std::optional(position++) : std::nullopt, item);
     });
-    const bool is_option = parameter.keyword_only && parameter.name == "device";
-    if (needs.other_device && parameter.type.base == BaseType::Device &&
-        (is_option || value.is<std::string>())) {
-      device_ = i;
-    }
   }
 }
 
 void CallSource::add_variable(std::size_t argument, std::optional<std::size_t> item,
                               const Value& value) {
   const Parameter& parameter = call_.schema->arguments[argument];
-  const bool is_symbolic = needs_.symints && parameter.type.base == BaseType::SymInt &&
-                           !call_.is_default(argument) && value.is<Scalar>() &&
-                           value.as<Scalar>().to_int() > 1;
+  const bool is_symbolic = symints_ && parameter.type.base == BaseType::SymInt &&
+                           !call_.is_default(argument) && value.is<Scalar>();
   if (!value.is<TensorSpec>() && !is_symbolic) return;
   std::string name = is_identifier(parameter.name + "_") ? parameter.name : "x";
   if (item) name += fmt::format("_{}", *item);
@@ -97,7 +91,7 @@ std::string CallSource::variable(const std::string& slot) const {
   return slot;
 }
 
-std::string CallSource::inputs(std::string_view function, const Call& call, Source& source) const {
+void CallSource::write_inputs(std::string_view function, const Call& call, Source& source) const {
   constexpr std::size_t kIndent = 8;
   std::string entries;
   for (const Variable& variable : variables_) {
@@ -105,17 +99,16 @@ std::string CallSource::inputs(std::string_view function, const Call& call, Sour
     const Value& value = variable.item ? argument.as<Value::List>().at(*variable.item) : argument;
     std::string made;
     if (value.is<TensorSpec>()) {
-      TensorSpec tensor = value.as<TensorSpec>();
-      if (needs_.on_cpu) tensor.device = Device{};
-      const bool is_real = tensor.can_be_allocated() && tensor.device.is_cpu();
+      const auto& tensor = value.as<TensorSpec>();
+      const bool is_real = (has_data_ || tensor.can_be_allocated()) && tensor.device.is_cpu();
       made = is_real ? real_tensor(tensor, source) : fake_tensor(tensor, source);
     } else {
       made = to_python(value.as<Scalar>());
     }
     entries += block(keyword_lines(variable.name, made, kLineWidth - kIndent), kIndent);
   }
-  return fmt::format("def {}():\n    return dict({})", function,
-                     entries.empty() ? "" : "\n" + entries + "    ");
+  source.add(fmt::format("def {}():\n    return dict({})", function,
+                         entries.empty() ? "" : "\n" + entries + "    "));
 }
 
 std::string CallSource::expression(const Value& value, const Parameter& parameter,
@@ -133,9 +126,7 @@ std::string CallSource::expression(const Value& value, const Parameter& paramete
   }
   if (value.is<Scalar>()) return to_python(value.as<Scalar>());
   if (value.is<None>()) return "None";
-  const BaseType type = parameter.type.base;
-  return constant(needs_.on_cpu && type == BaseType::Device ? "cpu" : value.as<std::string>(),
-                  type);
+  return constant(value.as<std::string>(), parameter.type.base);
 }
 
 std::vector<std::string> CallSource::arguments() const {
@@ -144,9 +135,8 @@ std::vector<std::string> CallSource::arguments() const {
   std::size_t needed_positional = 0;
   for (std::size_t i = 0; i < call_.arguments.size(); ++i) {
     const Parameter& parameter = call_.schema->arguments[i];
-    const std::string text =
-        i == device_ ? "device" : expression(call_.arguments[i], parameter, parameter.name);
-    const bool needed = !call_.is_default(i) || i == device_;
+    const std::string text = expression(call_.arguments[i], parameter, parameter.name);
+    const bool needed = !call_.is_default(i);
     if (!parameter.keyword_only) {
       positional.push_back(text);
       if (needed) needed_positional = positional.size();
@@ -161,29 +151,16 @@ std::vector<std::string> CallSource::arguments() const {
   return positional;
 }
 
-std::string CallSource::parameters() const {
-  std::vector<std::string> names;
+std::string CallSource::operator_statement() const {
+  return "op = " + operator_expression(*call_.schema);
+}
+
+void CallSource::write_call(std::string_view function, Source& source) const {
+  std::vector<std::string> names{"op"};
   for (const Variable& variable : variables_) names.push_back(variable.name);
-  if (needs_.other_operator) names.emplace_back("op=op");
-  if (device_) {
-    const Parameter& parameter = call_.schema->arguments[*device_];
-    names.push_back("device=" + expression(call_.arguments[*device_], parameter, parameter.name));
-  }
-  const Lines lines = wrapped(join(names, ", "), kLineWidth - 12);
-  return join(lines, "\n         ");
-}
-
-void CallSource::write(Source& source, const std::optional<Call>& resized) const {
-  std::string makers = inputs("inputs", call_, source);
-  if (resized) makers += "\n\n\n" + inputs("other_inputs", *resized, source);
-  source.use("call", {{"op", operator_expression(*call_.schema)},
-                      {"inputs", makers},
-                      {"parameters", parameters()},
-                      {"call", bracketed("return op", arguments())}});
-}
-
-void CallSource::write_run(Source& source) const {
-  source.use("run", {{"overrides", needs_.other_operator || device_ ? ", **overrides" : ""}});
+  source.add(fmt::format("def {}({}):\n{}", function,
+                         join(wrapped(join(names, ", "), kLineWidth - 16), "\n         "),
+                         bracketed("return op", arguments())));
 }
 
 }  // namespace conform::repro

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include "core/text.h"
@@ -18,17 +19,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kTorch = "torch-";
 constexpr int kMemoryGiB = 4;
+constexpr int kSecondsToDie = 60;
+constexpr int kTriesAtADeath = 300;
 
-/// What the run gave a call that hung, and ample time for one that died.
-long seconds_allowed(const Outcome& crashed) {
-  const std::string rest(without_prefix(crashed.message, "hung for "));
-  return rest == crashed.message ? 60 : std::max(1L, std::strtol(rest.c_str(), nullptr, 10));
+/// Null for a side in C++, or in another interpreter.
+const PythonModule* module_of(std::string name) {
+  std::ranges::replace(name, '-', '_');
+  return PythonModule::find("subjects." + name);
 }
-
-/// Whether PyTorch is all that it takes to run the implementation, an exporter's packages aside.
-bool is_of_pytorch(std::string_view name) { return name.starts_with(kTorch) || name == "onnx"; }
 
 /// `--import` means the same here as in the worker, wherever the script is run from.
 std::string import_statements(const std::string& target, Source& source) {
@@ -36,7 +35,7 @@ std::string import_statements(const std::string& target, Source& source) {
   const std::string path = python_string(fs::absolute(target, ignored).lexically_normal().string());
   if (target.ends_with(".so")) return fmt::format("torch.ops.load_library({})", path);
   if (target.ends_with(".py")) {
-    source.use("import_file");
+    source.quote(*PythonModule::find("startup"), "import_file");
     return fmt::format("import_file(Path({}))", path);
   }
   source.add_import("import importlib");
@@ -67,15 +66,24 @@ class ScriptWriter {
       : finding_(finding),
         evidence_(finding.evidence),
         run_(run),
-        traces_(evidence_.resized && runs(Side::Subject, "torch-symbolic")),
-        call_(evidence_.resized && !traces_ ? *evidence_.resized : evidence_.call, needs()) {}
+        traces_(evidence_.resized && is_live(Side::Subject)),
+        call_(source_of(evidence_.resized && !traces_ ? *evidence_.resized : evidence_.call)) {}
 
   std::string write() && {
     source_.add_import("import torch");
     write_set_up();
-    call_.write(source_, traces_ ? evidence_.resized : std::nullopt);
+    source_.add(call_.operator_statement());
+    for (std::size_t i = 0; i < evidence_.earlier.size(); ++i) {
+      const CallSource earlier = source_of(evidence_.earlier[i]);
+      earlier.write_inputs(fmt::format("earlier_inputs_{}", i), evidence_.earlier[i], source_);
+      earlier.write_call(fmt::format("earlier_call_{}", i), source_);
+    }
+    call_.write_inputs(
+        "inputs", traces_ ? evidence_.call : evidence_.resized.value_or(evidence_.call), source_);
+    if (traces_) call_.write_inputs("other_inputs", *evidence_.resized, source_);
+    call_.write_call("call", source_);
     const Check check = write_check(evidence_, call_, sizes(), source_);
-    call_.write_run(source_);
+    source_.use("run");
     write_verdict(check);
     // Python ends with status 1 on any error, which here would pass for the bug.
     return fmt::format(R"({}
@@ -85,10 +93,12 @@ sys.excepthook = lambda *error: sys.__excepthook__(*error) or sys.exit(2)
 
 {}
 
-{}print("The bug lives." if bug else "The bug is gone.")
-sys.exit(1 if bug else 0)
+{}print("The bug lives." if bug else "{}")
+sys.exit(1 if bug else {})
 )",
-                       docstring(finding_, run_), source_.imports(), source_.body());
+                       docstring(finding_, run_), source_.imports(), source_.body(),
+                       evidence_.intermittent ? "It did not show this time." : "The bug is gone.",
+                       evidence_.intermittent ? 2 : 0);
   }
 
  private:
@@ -98,30 +108,30 @@ sys.exit(1 if bug else 0)
 
   /// Whether the script runs that side; else it holds the side's recorded outcome.
   bool is_live(Side side) const {
-    const std::string& name = name_of(side);
-    if (evidence_.moved) return name == "torch-fake" || name == "torch-symbolic";
-    return is_of_pytorch(name);
+    if (evidence_.moved && side == Side::Reference) return false;
+    return module_of(name_of(side)) != nullptr ||
+           std::ranges::count(run_.imported_subjects, name_of(side)) > 0;
   }
 
-  bool runs(Side side, std::string_view name) const {
-    return is_live(side) && name_of(side) == name;
-  }
-  bool runs(std::string_view name) const {
-    return runs(Side::Subject, name) || runs(Side::Reference, name);
+  /// Only such a side holds tensors of its own kind.
+  bool is_a_class(Side side) const {
+    const PythonModule* module = module_of(name_of(side));
+    return module != nullptr && contains(module->names.at(module->subject).code, "class ");
   }
 
-  CallNeeds needs() const {
-    const bool has_own_device = runs("torch-meta") || runs("torch-cuda");
-    return {.on_cpu = has_own_device || runs("torch-cpu") || runs("torch-decomp") || runs("onnx"),
-            .symints = runs("torch-symbolic"),
-            .other_operator = runs("torch-decomp"),
-            .other_device = has_own_device};
+  CallSource source_of(const Call& call) const {
+    // The run would not have got this far with a tensor that a side could not allocate.
+    const bool has_data =
+        std::ranges::any_of(std::array{Side::Subject, Side::Reference},
+                            [&](Side side) { return is_live(side) && !is_a_class(side); });
+    return {call, evidence_.mode.symbolic && is_live(Side::Subject), has_data};
   }
 
   Sizes sizes() const {
     if (traces_) return Sizes::Traced;
-    if (runs("torch-symbolic")) return Sizes::Hinted;
-    return runs("torch-fake") ? Sizes::MaybeOpen : Sizes::Concrete;
+    if (evidence_.mode.symbolic && is_live(Side::Subject)) return Sizes::Hinted;
+    return is_a_class(Side::Subject) || is_a_class(Side::Reference) ? Sizes::MaybeOpen
+                                                                    : Sizes::Concrete;
   }
 
   void write_set_up() {
@@ -136,46 +146,52 @@ sys.exit(1 if bug else 0)
     source_.add(join(statements, "\n"));
   }
 
-  /// "self.size(0)", or a SymInt argument, among the script's `arguments`.
+  /// "self.size(0)", or a SymInt argument, by the script's names.
   std::string pinned_size() const {
     const std::string& pinned = evidence_.mismatch.place.argument;
-    const std::size_t method = pinned.rfind(".size(");
-    std::string variable =
-        fmt::format("arguments[{}]", python_string(call_.variable(pinned.substr(0, method))));
-    if (method == std::string::npos) return variable;
-    const std::string dim = pinned.substr(pinned.rfind('(') + 1);
-    return fmt::format("{}.size({})", variable, std::strtol(dim.c_str(), nullptr, 10));
+    const std::size_t method = std::min(pinned.rfind(".size("), pinned.size());
+    return python_string(call_.variable(pinned.substr(0, method)) + pinned.substr(method));
   }
 
-  std::string contexts(Side side) {
-    if (side == Side::Subject && evidence_.mode.name.ends_with("off")) return "mode";
-    source_.use("python_dispatcher");
-    return "mode, enable_python_dispatcher()";
-  }
-
-  /// Defines the function that runs a side, and returns its name.
-  std::string write_side(Side side) {
-    const std::string& name = name_of(side);
-    std::string function = "torch_" + std::string(without_prefix(name, kTorch));
-    std::string snippet = function;
-    Source::Blanks blanks{{"inputs", traces_ ? "other_inputs" : "inputs"}, {"device", ""}};
-    if (call_.takes_device()) {
-      blanks["device"] =
-          fmt::format(", device=torch.device(\"{}\")", name == "torch-meta" ? "meta" : "cuda:0");
+  /// An expression for the very function that ran the side.
+  std::string function_of(Side side) {
+    const std::string mode = side == Side::Subject && !evidence_.mode.name.empty()
+                                 ? python_string(evidence_.mode.name)
+                                 : "";
+    const PythonModule* module = module_of(name_of(side));
+    if (module == nullptr) {
+      source_.add_import("from torch_conform.worker.subject import SUBJECTS");
+      return fmt::format("SUBJECTS[{}].in_mode({})", python_string(name_of(side)), mode);
     }
-    if (name == "torch-symbolic") blanks["contexts"] = contexts(side);
+    if (is_a_class(side)) {
+      source_.quote(*module, module->subject);
+      return fmt::format("{}({})", module->subject, mode);
+    }
+    // Its own name may be one that the script needs.
+    std::string name = name_of(side);
+    std::ranges::replace(name, '-', '_');
+    source_.quote(*module, module->subject, name);
+    return name;
+  }
+
+  std::string live_outcome(Side side) {
+    const std::string function = function_of(side);
+    std::string runner = "run";
     if (traces_ && side == Side::Subject) {
-      const bool pins = finding_.kind() == Kind::Specializes;
-      snippet += pins ? "_pins" : "_elsewhere";
-      if (pins) blanks["size"] = pinned_size();
+      runner = finding_.kind() == Kind::Specializes ? "run_for_pins" : "run_elsewhere";
+      source_.use(runner, {{"size", pinned_size()}});
     }
-    source_.use(snippet, blanks);
-    return function;
+    std::vector<std::string> calls;
+    for (std::size_t i = 0; i < evidence_.earlier.size(); ++i)
+      calls.push_back(fmt::format("run({0}, earlier_inputs_{1}(), earlier_call_{1})", function, i));
+    calls.push_back(fmt::format("{}({}, {}())", runner, function,
+                                traces_ && side == Side::Reference ? "other_inputs" : "inputs"));
+    return calls.size() == 1 ? calls[0] : "(\n    " + join(calls, ",\n    ") + ",\n)[-1]";
   }
 
   /// An expression for a side's outcome.
   std::string outcome(Side side, const Check& check) {
-    if (is_live(side)) return write_side(side) + "()";
+    if (is_live(side)) return live_outcome(side);
     const Outcome& recorded = outcome_of(evidence_, side);
     if (recorded.returned()) return check.recorded(recorded);
     return fmt::format("RuntimeError({})", python_string(recorded.message));
@@ -202,17 +218,21 @@ sys.exit(1 if bug else 0)
   }
 
   void write_crash_verdict(const Check& check) {
-    const auto in_child = [&](Side side) {
-      return fmt::format("dies({}, {})", label(side),
-                         is_live(side) ? write_side(side) : "lambda: " + outcome(side, check));
-    };
     const Side culprit = evidence_.mismatch.place.culprit.value_or(
         evidence_.subject.status == Status::Crashed ? Side::Subject : Side::Reference);
-    source_.use("verdict_on_crash",
-                {{"other", in_child(culprit == Side::Subject ? Side::Reference : Side::Subject)},
-                 {"culprit", in_child(culprit)},
-                 {"seconds", std::to_string(seconds_allowed(outcome_of(evidence_, culprit)))},
-                 {"gibibytes", std::to_string(kMemoryGiB)}});
+    const double hung_after = outcome_of(evidence_, culprit).hung_after;
+    const auto in_child = [&](Side side) {
+      const bool repeats = side == culprit && hung_after == 0;
+      return fmt::format("dies({}, lambda: {}{})", label(side), outcome(side, check),
+                         repeats ? fmt::format(", times={}", kTriesAtADeath) : "");
+    };
+    const std::string other = in_child(culprit == Side::Subject ? Side::Reference : Side::Subject);
+    source_.use(
+        "verdict_on_crash",
+        {{"other", other},
+         {"culprit", in_child(culprit)},
+         {"seconds", fmt::format("{}", hung_after > 0 ? std::ceil(hung_after) : kSecondsToDie)},
+         {"gibibytes", std::to_string(kMemoryGiB)}});
   }
 
   const Finding& finding_;
@@ -227,7 +247,8 @@ sys.exit(1 if bug else 0)
 }  // namespace repro
 
 bool has_repro(const Finding& finding) {
-  return repro::is_of_pytorch(finding.pair.subject) || repro::is_of_pytorch(finding.pair.reference);
+  return repro::module_of(finding.pair.subject) != nullptr ||
+         repro::module_of(finding.pair.reference) != nullptr;
 }
 
 std::string repro_script(const Finding& finding, const RunResults& run) {

@@ -74,16 +74,30 @@ void Source::use(std::string_view snippet, const Blanks& blanks) {
   add(filled(found.code, blanks));
 }
 
+void Source::quote(const PythonModule& module, std::string_view name, std::string_view new_name) {
+  const auto found = module.names.find(name);
+  if (found == module.names.end() || !quoted_.insert(&found->second).second) return;
+  const auto& [code, is_import, home] = found->second;
+  if (home != nullptr) return quote(*home, name);
+  if (is_import) return name == "sys" ? void() : add_import(code);
+  const std::vector<std::string_view> used = names_used_in(code);
+  for (const std::string_view other : used) quote(module, other);
+  std::string text = code;
+  if (!new_name.empty())
+    text.replace(std::ranges::find(used, name)->data() - code.data(), name.size(), new_name);
+  add(std::move(text));
+}
+
 void Source::add(std::string statements) {
   if (!statements.empty()) blocks_.push_back(std::move(statements));
 }
 
 void Source::add_import(std::string_view statement) {
-  const std::vector<std::string_view> words = split(statement, ' ');
-  const std::string module(words.at(1));
-  if (words.front() == "import") modules_.insert(module);
-  for (std::size_t i = 3; i < words.size(); ++i) {
-    names_from_[module].emplace(words[i].substr(0, words[i].find(',')));
+  const std::size_t list = statement.find("import ") + 7;
+  if (statement.starts_with("import ")) {
+    modules_.emplace(statement.substr(list));
+  } else {
+    names_from_[std::string(split(statement, ' ').at(1))].emplace(statement.substr(list));
   }
 }
 

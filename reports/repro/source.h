@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "reports/repro/python_module.h"
+
 namespace conform::repro {
 
 /// A Python script in the making, from the snippets in reports/assets/repro_*.py.in.
@@ -19,9 +21,11 @@ class Source {
 
   /// Adds a snippet and those that it needs, each unless the script has it already.
   void use(std::string_view snippet, const Blanks& blanks = {});
+  /// Adds a definition from the worker, after all that it uses. It may get another name.
+  void quote(const PythonModule& module, std::string_view name, std::string_view new_name = {});
   /// Adds top-level statements.
   void add(std::string statements);
-  /// Takes `import module`, or `from module import a, b`.
+  /// Takes `import module` or `from module import name`.
   void add_import(std::string_view statement);
 
   std::string imports() const;
@@ -29,6 +33,7 @@ class Source {
 
  private:
   std::set<std::string, std::less<>> used_;
+  std::set<const PythonModule::Name*> quoted_;
   std::set<std::string> modules_;
   std::map<std::string, std::set<std::string>> names_from_;
   std::vector<std::string> blocks_;

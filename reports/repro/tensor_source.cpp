@@ -89,7 +89,7 @@ std::string real_tensor(const TensorSpec& tensor, Source& source) {
   if (length == 0) return uninitialised(tensor, "");
   const auto* seed = std::get_if<TensorSpec::Seed>(&tensor.data);
   if (seed != nullptr && length > kMostSeededLiterals) {
-    source.use("seeded");
+    source.quote(*PythonModule::find("arguments"), "seeded");
     return laid_out(fmt::format("seeded({}, {}, {})", length, seed->number % kSeedPeriod,
                                 attribute("torch", name(tensor.dtype))),
                     tensor);

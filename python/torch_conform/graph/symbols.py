@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator
 from typing import Any
 
 import sympy
 import torch
+
+from ..worker.guards import guards_admit
 
 Bindings = dict[sympy.Symbol, Any]
 SYMBOLIC = (torch.SymInt, torch.SymFloat, torch.SymBool)
@@ -39,19 +40,8 @@ def agrees(claim: Any, actual: Any, bindings: Bindings) -> bool:
 
 
 def admits(environment: Any, ranges: dict[Any, Any], bindings: Bindings) -> bool:
-    limits = (environment.var_to_range, ranges)
-    if any(
-        s in known and value not in known[s] for s, value in bindings.items() for known in limits
-    ):
-        return False
-    deferred = itertools.chain(*environment.deferred_runtime_asserts.values())
-    try:
-        return all(
-            guard.expr.xreplace(bindings) != sympy.false
-            for guard in (*environment.guards, *deferred)
-        )
-    except ZeroDivisionError:
-        return False
+    in_range = all(value in ranges[s] for s, value in bindings.items() if s in ranges)
+    return in_range and guards_admit(environment, bindings)
 
 
 def other_bindings(environment: Any, ranges: dict[Any, Any], given: Bindings) -> Iterator[Bindings]:

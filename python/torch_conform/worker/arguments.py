@@ -27,18 +27,20 @@ def bytes_of(storage: torch.UntypedStorage, count: int) -> bytes:
     return ctypes.string_at(on_cpu.data_ptr(), count)
 
 
+def seeded(length: int, seed: int, dtype: torch.dtype) -> torch.Tensor:
+    """Small positive values."""
+    k = 1 + 12 * (torch.arange(length) + seed) % 31
+    if dtype.is_complex:
+        return torch.complex(k / 32, 1 - k / 32).to(dtype)
+    if dtype.is_floating_point:
+        return (k / 32).to(dtype)
+    return (k % 2 if dtype == torch.bool else 1 + k % 3).to(dtype)
+
+
 @functools.cache
 def seeded_period(dtype: torch.dtype) -> bytes:
-    """The formula of `seeded_element` in core/tensor_spec.h."""
-    k = 1 + 12 * torch.arange(SEED_PERIOD) % SEED_PERIOD
-    fraction = k.double() / 32
-    if dtype.is_complex:
-        period = torch.complex(fraction, 1 - fraction)
-    elif dtype.is_floating_point:
-        period = fraction
-    else:
-        period = k % 2 if dtype == torch.bool else 1 + k % 3
-    return bytes_of(period.to(dtype).untyped_storage(), SEED_PERIOD * dtype.itemsize)
+    """As `seeded_element` in core/tensor_spec.h."""
+    return bytes_of(seeded(SEED_PERIOD, 0, dtype).untyped_storage(), SEED_PERIOD * dtype.itemsize)
 
 
 def data_of(spec: Spec) -> bytes:
@@ -63,14 +65,10 @@ def without_data(spec: Spec, device: torch.device) -> torch.Tensor:
     return storage.as_strided(spec["sizes"], spec["strides"], spec["offset"]).detach()
 
 
-def with_data(spec: Spec, data: bytes, device: torch.device = CPU) -> torch.Tensor:
+def with_data(spec: Spec, data: bytes) -> torch.Tensor:
     tensor = without_data(spec, CPU)
     ctypes.memmove(tensor.untyped_storage().data_ptr(), data, len(data))
-    if device is CPU:
-        return tensor
-    moved = without_data(spec, device)
-    moved.untyped_storage().copy_(tensor.untyped_storage())
-    return moved
+    return tensor
 
 
 class Arguments:
@@ -81,13 +79,11 @@ class Arguments:
         request: Spec,
         make_tensor: Callable[[Spec], torch.Tensor],
         make_symint: Callable[[Spec], object] = lambda spec: spec["symint"],
-        device: str | None = None,
     ) -> None:
         self.tensors: dict[str, torch.Tensor] = {}
         self.specs: dict[str, Spec] = {}
         self._make_tensor = make_tensor
         self._make_symint = make_symint
-        self._device = device
         self.args = [self._decode(value) for value in request["args"]]
         self.kwargs = {name: self._decode(value) for name, value in request["kwargs"].items()}
 
@@ -105,7 +101,7 @@ class Arguments:
         if "symint" in value:
             return self._make_symint(value)
         if "device" in value:
-            return torch.device(self._device or value["device"])
+            return torch.device(value["device"])
         if "constant" in value:
             return getattr(torch, value["constant"])
         if "complex" in value:

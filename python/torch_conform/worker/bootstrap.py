@@ -16,17 +16,18 @@ from types import ModuleType
 
 CONTROL_DESCRIPTOR = 3
 PACKAGE = "_conform_worker"
+PACKAGES = (PACKAGE, f"{PACKAGE}.subjects")
 
 
 class SentSources(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def __init__(self, files: dict[str, str]) -> None:
         self.sources = {f"{PACKAGE}.{name.removesuffix('.py')}": files[name] for name in files}
-        self.sources[PACKAGE] = ""
+        self.sources |= dict.fromkeys(PACKAGES, "")
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if name not in self.sources:
             return None
-        return importlib.util.spec_from_loader(name, self, is_package=name == PACKAGE)
+        return importlib.util.spec_from_loader(name, self, is_package=name in PACKAGES)
 
     def exec_module(self, module: ModuleType) -> None:
         exec(compile(self.sources[module.__name__], f"<{module.__name__}>", "exec"), vars(module))

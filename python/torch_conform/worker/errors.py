@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import enum
 import functools
 import os
 import re
 import traceback
+from typing import Any
 
-from .arguments import Spec
-
+Reply = dict[str, Any]
 LONGEST_MESSAGE = 400
 
 OUT_OF_MEMORY = re.compile(r"^(OutOf)?MemoryError|can't allocate memory|std::bad_alloc")
@@ -42,12 +43,39 @@ STATUSES = [
 ]
 
 
-def failure(error: BaseException) -> Spec:
+class Gap(str, enum.Enum):
+    """Why a call has no verdict: those of core/endings.h that a worker can tell."""
+
+    UNSUPPORTED = "unsupported"
+    NEEDS_DATA = "needs-data"
+    OUT_OF_MEMORY = "out-of-memory"
+    UNDESCRIBABLE = "undescribable"
+    FELL_BACK = "fell-back"
+    WORKER_ERROR = "worker-error"
+
+
+def failure(error: BaseException) -> Reply:
     text = f"{type(error).__name__}: {str(error) or failing_line(error)}"
     status, message = sort_error(text)
     if OUT_OF_MEMORY.search(text):
-        return declined(f"out of memory: {message}")  # kOutOfMemory in protocol.h
+        return declined(Gap.OUT_OF_MEMORY, message)
+    if status == "declined":
+        return declined(Gap.NEEDS_DATA, message)
     return {"status": status, "message": message}
+
+
+def pytorch_failure(op: Any, error: Exception) -> Reply:
+    """PyTorch's own kernels raise NotImplementedError for much, and never to decline a call."""
+    return failure(error)
+
+
+def own_failure(error: Exception, gap: Gap = Gap.WORKER_ERROR) -> Reply:
+    """For an exception outside the operator, which is no verdict on the call."""
+    outcome = failure(error)
+    if outcome.get("gap") == Gap.OUT_OF_MEMORY:
+        return outcome
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return declined(gap, f"{outcome['message']} ({frame.filename}:{frame.lineno})")
 
 
 def failing_line(error: BaseException) -> str:
@@ -67,5 +95,5 @@ def sort_error(text: str) -> tuple[str, str]:
     return status, message.encode(errors="replace").decode()
 
 
-def declined(reason: str) -> Spec:
-    return {"status": "declined", "message": reason}
+def declined(gap: Gap, reason: str) -> Reply:
+    return {"status": "declined", "gap": gap, "message": reason}

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import onnxruntime
-import sympy
 import torch
 from torch._guards import detect_fake_mode
 from torch.export import Dim
+from torch.utils._pytree import tree_leaves
 
-from .results import flatten
+from .guards import bind_if_admitted, expression_of
 
 Tensors = Sequence[torch.Tensor]
 Function = Callable[[Tensors], Any]
@@ -27,10 +27,20 @@ class Model(torch.nn.Module):
         self.function = function
 
     def forward(self, *tensors: torch.Tensor) -> list[torch.Tensor]:
-        return [result for result in flatten(self.function(tensors)) if result is not None]
+        return [result for result in tree_leaves(self.function(tensors)) if result is not None]
 
 
-def open_session(model: str | bytes) -> onnxruntime.InferenceSession:
+def import_runtime() -> Any:
+    # Else the import starts a thread that reports each session to ONNX Runtime's makers.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+    import onnxscript  # noqa: F401  The exporter's own import would pass for a failed export.
+
+    return onnxruntime
+
+
+def open_session(model: str | bytes) -> Any:
+    onnxruntime = import_runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = FATAL_ONLY
@@ -50,7 +60,7 @@ class Export:
 
         def traced(tensors: Tensors) -> Any:
             returned = function(tensors)
-            self._dtypes = [getattr(result, "dtype", None) for result in flatten(returned)]
+            self._dtypes = [getattr(result, "dtype", None) for result in tree_leaves(returned)]
             return returned
 
         free = tuple({d: Dim.AUTO for d, n in enumerate(x.shape) if n > 1} for x in inputs)
@@ -71,17 +81,9 @@ class Export:
             return True
         exported = self._program.exported_program
         examples = [node.meta["val"] for node in exported.graph.find_nodes(op="placeholder")]
-        traced = [sympy.sympify(size) for size in sizes_of(examples[-len(inputs) :])]
-        pairs = list(zip(traced, map(sympy.Integer, sizes), strict=True))
-        bindings = {symbol: size for symbol, size in pairs if symbol.is_Symbol}
-        if any(expression.xreplace(bindings) != size for expression, size in pairs):
-            return False
+        traced = [expression_of(size) for size in sizes_of(examples[-len(inputs) :])]
         mode: Any = detect_fake_mode(examples)
-        shapes = mode.shape_env
-        checks = flatten([shapes.guards, *shapes.deferred_runtime_asserts.values()])
-        return all(size in shapes.var_to_range[s] for s, size in bindings.items()) and all(
-            shapes.replace(check.expr).xreplace(bindings) != sympy.false for check in checks
-        )
+        return bind_if_admitted(mode.shape_env, traced, sizes) is not None
 
     def run(self, inputs: Tensors) -> list[torch.Tensor | None]:
         """With None put back in its places, and pairs of reals as complex numbers again."""

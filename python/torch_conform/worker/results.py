@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from .arguments import CPU, Arguments, Spec, bytes_of, widest
+from .errors import Gap
 
 MOST_VALUES = 1 << 22
 
@@ -49,6 +50,7 @@ class Describer:
     def __init__(self, arguments: Arguments, wants_values: bool = False) -> None:
         self.arguments = arguments
         self.wants_values = wants_values
+        self.undescribed = ""
 
     def integer(self, value: Any) -> int:
         return int(value)
@@ -82,6 +84,8 @@ class Describer:
             ]
         if changed:
             outcome["after"] = {name: self._tensor(tensors[name], name, owners) for name in changed}
+        if self.undescribed:
+            outcome |= {"gap": Gap.UNDESCRIBABLE, "message": self.undescribed}
         return outcome
 
     def _may_have_changed(self, name: str, tensor: torch.Tensor) -> bool:
@@ -99,8 +103,10 @@ class Describer:
             return self._tensor(value, name, owners)
         if isinstance(value, int | float | complex | torch.SymInt | torch.SymFloat | torch.SymBool):
             return {"number": self.number(value)}
-        printable = isinstance(value, str | torch.dtype | torch.device | torch.layout)
-        return str(value) if printable else type(value).__name__
+        if isinstance(value, str | torch.dtype | torch.device | torch.layout):
+            return str(value)
+        self.undescribed = f"{name} is a {type(value).__name__}"
+        return type(value).__name__
 
     def _tensor(self, tensor: torch.Tensor, name: str, owners: dict[int | None, str]) -> Spec:
         sizes = () if tensor.is_nested else tensor.shape
@@ -108,6 +114,8 @@ class Describer:
         if (device := self.device(tensor)) != CPU:
             described["device"] = str(device)
         if not is_strided(tensor):
+            if tensor.is_nested:
+                self.undescribed = f"{name} is a nested tensor"
             layout = "nested" if tensor.is_nested else str(tensor.layout).removeprefix("torch.")
             return described | {"layout": layout}
         described["strides"] = self.integers(tensor.stride())

@@ -1,82 +1,130 @@
-"""Hands each request to the implementation that it names."""
+"""Takes each request through the subject that it names: inputs, the call, and the description."""
 
 from __future__ import annotations
 
-import contextlib
 import functools
-import importlib.util
 import os
-import shlex
-import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import torch
-from torch._ops import OpOverload
 
-from .arguments import Spec
+from .arguments import META, Arguments, Spec, bytes_of, data_of, with_data, without_data
 from .catalog import find_operator
-from .eager import run_cpu, run_cuda, run_decomposition, run_meta
-from .errors import declined, failure
-from .fake import run_fake, run_fakes
-from .symbolic import run_symbolic
+from .errors import Gap, Reply, declined, own_failure
+from .fake_results import FakeDescriber
+from .results import Describer
+from .subject import SUBJECTS, Subject
 
-ONNX_PACKAGES = ("onnx", "onnxscript", "onnxruntime")
-
-SIDES: dict[str, Callable[[OpOverload, Spec], Spec]] = {
-    "torch-cpu": run_cpu,
-    "torch-cuda": run_cuda,
-    "torch-meta": run_meta,
-    "torch-fake": run_fake,
-    "torch-symbolic": run_symbolic,
-    "torch-decomp": run_decomposition,
-}
+device_named = functools.cache(torch.device)
 
 
-def unavailable() -> dict[str, str]:
-    """The implementations that cannot run in this interpreter, each with the reason."""
-    reasons = {}
-    if not torch.cuda.is_available():
-        reasons["torch-cuda"] = "this PyTorch sees no CUDA device"
-    if absent := [name for name in ONNX_PACKAGES if importlib.util.find_spec(name) is None]:
-        install = shlex.join([sys.executable, "-m", "pip", "install", *ONNX_PACKAGES])
-        reasons["onnx"] = f"this interpreter lacks {', '.join(absent)}; to get it, run: {install}"
-    return reasons
+class CannotHoldError(Exception):
+    """The subject has no form for an input."""
 
 
-def load_onnx() -> None:
-    """Takes seconds, so it is done only for a run that names onnx, and then before the fork."""
-    # Else the import starts a thread that reports each session to ONNX Runtime's makers.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    from . import onnx_side
+class Attempt:
+    """One request. Each step leaves `reply` unset if there is more to do."""
 
-    onnx_side.warm_up()
-    SIDES["onnx"] = onnx_side.run_onnx
+    def __init__(self, subject: Subject, request: Spec) -> None:
+        self.subject = subject
+        self.request = request
+        self.reply: Reply | None = None
+        self.returned: Any = None
+        self._storages: dict[str, tuple[bytes, torch.UntypedStorage]] = {}
+
+    def make_inputs(self) -> None:
+        self.operator = find_operator(self.request["op"])
+        self.run = self.subject.in_mode(self.request["mode"])
+        self._hold = getattr(self.run, "hold", None)
+        try:
+            self.arguments = Arguments(self.request, self._tensor, self._symint)
+        except CannotHoldError as error:
+            self.reply = own_failure(error.args[0], Gap.UNSUPPORTED)
+
+    def call(self) -> None:
+        try:
+            self.returned = self.run(self.operator, self.arguments.args, self.arguments.kwargs)
+        except Exception as error:
+            self.returned = error
+
+    def describe(self) -> None:
+        subject, returned = self.subject, self.returned
+        if isinstance(returned, Exception):
+            self.reply = subject.sort_error(self.operator, returned)
+        elif returned is NotImplemented:
+            self.reply = declined(Gap.UNSUPPORTED, f"{subject.name} does not cover this call")
+        else:
+            try:
+                self.reply = self._description()
+            except RuntimeError as error:  # PyTorch's way to say that a tensor has no such thing
+                self.reply = own_failure(error, Gap.UNDESCRIBABLE)
+        self.returned = None
+
+    def _description(self) -> Reply:
+        if self.subject.describe:
+            return self.subject.describe(self.run, self.arguments, self.returned, self.request)
+        if not self.subject.holds_data:
+            return FakeDescriber(self.arguments, {}).describe(self.returned)
+        outcome = Describer(self.arguments, self.request["values"]).describe(self.returned)
+        written = [name for name, pair in self._storages.items() if differ(*pair)]
+        return outcome | {"written": written} if written else outcome
+
+    def _held(self, name: str, x: Any, device: torch.device | None) -> Any:
+        try:
+            return self._hold(name, x, device) if self._hold else x
+        except RuntimeError as error:
+            raise CannotHoldError(error) from None
+
+    def _symint(self, spec: Spec) -> Any:
+        return self._held(spec["name"], spec["symint"], None)
+
+    def _tensor(self, spec: Spec) -> Any:
+        if not self.subject.holds_data:
+            return self._held(spec["name"], without_data(spec, META), device_named(spec["device"]))
+        before = data_of(spec)
+        tensor = self._held(spec["name"], with_data(spec, before), None)
+        self._storages[spec["name"]] = before, tensor.untyped_storage()
+        return tensor
 
 
-def answer_one(request: Spec) -> Spec:
-    try:
-        return SIDES[request["side"]](find_operator(request["op"]), request)
-    except Exception as error:
-        # Each side catches what the operator raises, so this is no verdict on the call.
-        return declined(f"cannot set up or read this call: {failure(error)['message']}")
+def differ(before: bytes, live: torch.UntypedStorage) -> bool:
+    """By bytes, so that NaN equals itself."""
+    return live.nbytes() < len(before) or bytes_of(live, len(before)) != before
 
 
-def answer(requests: list[Spec]) -> Iterable[Spec]:
-    """They are for one side and operator."""
-    if len(requests) > 1 and requests[0]["side"] == "torch-fake":
-        with contextlib.suppress(Exception):  # taken singly, the call at fault is declined
-            return run_fakes(find_operator(requests[0]["op"]), requests)
-    return map(answer_one, requests)
+def call_together(attempts: list[Attempt]) -> None:
+    first = attempts[0]
+    assert first.subject.run_many
+    calls = [(attempt.arguments.args, attempt.arguments.kwargs) for attempt in attempts]
+    ends = first.subject.run_many(first.operator, calls, first.request["mode"])
+    for attempt, end in zip(attempts, ends, strict=True):
+        attempt.returned = end
 
 
-@functools.cache
-def warm_up() -> None:
-    """Pays once, before the fork, for all that PyTorch imports and compiles on first use."""
-    tensor = {"dtype": "float32", "sizes": [2, 3], "strides": [3, 1], "offset": 0, "length": 6}
-    tensor |= {"device": "cpu", "seed": 0}
-    call: Spec = {"args": [tensor | {"name": "a"}, tensor | {"name": "b"}], "kwargs": {}}
-    request = call | {"values": True, "python_dispatcher": True, "resized": [call]}
-    for side in ("torch-cpu", "torch-meta", "torch-fake", "torch-symbolic"):
-        SIDES[side](find_operator("aten::rsub.Tensor"), request)
-    # NNPACK's operators refuse every call until this has run, which would make order matter.
-    torch.ops.aten._nnpack_available()
+def answer(requests: list[Spec], now_at: Callable[[int], None]) -> Iterator[Reply]:
+    """They are for one subject, mode and operator. `now_at` hears which is being worked on."""
+    subject, own = SUBJECTS[requests[0]["side"]], os.getpid()
+    together = subject.run_many is not None and not requests[0]["alone"]
+    # Each step is taken for all calls in turn, and so finds its code in the processor's caches.
+    # Only results with data may be too large to keep them all.
+    count = 1 if subject.holds_data and not together else len(requests)
+    for start in range(0, len(requests), count):
+        attempts = [Attempt(subject, request) for request in requests[start : start + count]]
+        for step in (Attempt.make_inputs, Attempt.call, Attempt.describe):
+            if together and step is Attempt.call:
+                now_at(-1)
+                if ready := [attempt for attempt in attempts if not attempt.reply]:
+                    call_together(ready)
+                continue
+            for place, attempt in enumerate(attempts, start):
+                if attempt.reply:
+                    continue
+                now_at(place)
+                try:
+                    step(attempt)
+                except Exception as error:
+                    attempt.reply = own_failure(error)
+                if step is Attempt.call and os.getpid() != own:  # it forked, and this is the copy
+                    os._exit(0)
+        yield from (attempt.reply or {} for attempt in attempts)

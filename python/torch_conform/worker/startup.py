@@ -3,16 +3,29 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import hashlib
 import importlib
 import importlib.util
 import os
+import pkgutil
 import sys
 import traceback
 from pathlib import Path
 from typing import Any
 
+from . import subject, subjects
+from .loaded_files import loaded_files
+
 Message = dict[str, Any]
+
+
+def import_file(path: Path) -> None:
+    name = f"_imported_{path.stem}" if path.stem in sys.modules else path.stem
+    spec: Any = importlib.util.spec_from_file_location(name, path)
+    sys.path.insert(0, str(path.parent))
+    sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[name])
 
 
 def import_operators(target: str) -> None:
@@ -26,12 +39,7 @@ def import_operators(target: str) -> None:
     elif path.suffix == ".so":
         torch.ops.load_library(str(path.resolve()))
     else:
-        name = f"_imported_{path.stem}" if path.stem in sys.modules else path.stem
-        spec = importlib.util.spec_from_file_location(name, path)
-        assert spec and spec.loader
-        sys.path.insert(0, str(path.resolve().parent))
-        sys.modules[name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(sys.modules[name])
+        import_file(path.resolve())
 
 
 def last_line(error: BaseException) -> str:
@@ -40,43 +48,69 @@ def last_line(error: BaseException) -> str:
 
 def stamp_of_loaded_files() -> str:
     """Changes when a kernel may have, so that no run resumes from another's results."""
-    paths = {
-        getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())
-    }
     digest = hashlib.sha256()
-    for path in sorted({*filter(None, paths), *sys.modules["torch"].ops.loaded_libraries}):
+    for path in sorted(loaded_files()):
         with contextlib.suppress(OSError):
             digest.update(f"{path} {os.stat(path).st_mtime_ns}".encode(errors="replace"))
     return digest.hexdigest()
 
 
-def prepare(imports: list[str], wanted: list[str]) -> Message:
+@functools.cache
+def warm_up(*subject_modules: str) -> None:
+    """Loads the subjects, and pays before the fork for all that PyTorch does on first use."""
+    import torch
+
+    from .sides import answer
+
+    for name in subject_modules or (one.name for one in pkgutil.iter_modules(subjects.__path__)):
+        importlib.import_module(f"{subjects.__name__}.{name}")
+    tensor = {"dtype": "float32", "sizes": [2, 3], "strides": [3, 1], "offset": 0, "length": 6}
+    tensor |= {"device": "cpu", "seed": 0}
+    call: Message = {"args": [tensor | {"name": "a"}, tensor | {"name": "b"}], "kwargs": {}}
+    request = call | {"op": "aten::rsub.Tensor", "values": True, "alone": True, "resized": [call]}
+    for one in subject.SUBJECTS.values():
+        if not one.holds_data:
+            mode = {"side": one.name, "mode": one.modes[0].name}
+            list(answer([request | mode], lambda place: None))
+    # NNPACK's operators refuse every call until this has run, which would make order matter.
+    torch.ops.aten._nnpack_available()
+
+
+def announce(one: subject.Subject, is_wanted: bool) -> Message:
+    announcement = one.announcement() | {"note": None}
+    if is_wanted and not announcement["obstacle"]:
+        try:
+            announcement["note"] = one.prepare()
+        except Exception as error:
+            announcement["obstacle"] = f"its set-up failed: {last_line(error)}"
+    return announcement
+
+
+def prepare(start: Message) -> Message:
     if importlib.util.find_spec("torch") is None:
         return {"absent": True}
     try:
         import torch
 
-        from . import catalog, sides
+        from . import catalog
 
-        sides.warm_up()
+        warm_up(*start["subject_modules"])
     except Exception as error:
         return {"error": f"its PyTorch cannot be used: {last_line(error)}"}
     # The bootstrap left the working folder out, and --import may name a module in it.
     sys.path.insert(0, "")
-    for target in imports:
+    # A subject that an import announces must land in this copy of the worker.
+    sys.modules.setdefault("torch_conform.worker.subject", subject)
+    for target in start["imports"]:
         try:
             import_operators(target)
         except (Exception, SystemExit) as error:
             return {"error": f"--import {target} failed: {last_line(error)}"}
-    unavailable = sides.unavailable()
-    if "onnx" in wanted and "onnx" not in unavailable:
-        try:
-            sides.load_onnx()
-        except Exception as error:
-            unavailable["onnx"] = f"a trial export failed: {last_line(error)}"
     return {
         "torch": str(torch.__version__),
-        "unavailable": unavailable,
+        "subjects": [
+            announce(one, name in start["sides"]) for name, one in subject.SUBJECTS.items()
+        ],
         "operators": "\n".join(catalog.listing()),
         "stamp": stamp_of_loaded_files(),
     }

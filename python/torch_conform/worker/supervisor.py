@@ -3,134 +3,52 @@
 from __future__ import annotations
 
 import contextlib
-import ctypes
 import fcntl
 import gc
-import json
 import logging
 import os
-import resource
 import selectors
-import signal
 import socket
-import tempfile
-import time
-import traceback
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 from typing import NoReturn
 
+from .child import Answer, Child, encode
+from .loaded_files import LateFiles
 from .startup import Message, prepare
-
-Answer = Callable[[list[Message]], Iterable[Message]]
-PR_SET_PDEATHSIG = 1
-LAST_WORDS_BYTES = 300
-LARGEST_FILE_BYTES = 1 << 30
-BUFFER_BYTES = 1 << 16
-encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 
 
 def send(channel: socket.socket, message: Message) -> None:
     channel.sendall(encode(message).encode() + b"\n")
 
 
-def set_limit(limit: int, value: int) -> None:
-    most = resource.getrlimit(limit)[1]
-    resource.setrlimit(limit, (value if most < 0 else min(value, most), most))
-
-
-def cap_memory(allowance: int) -> None:
-    """Beyond what the process has."""
-    pages = int(Path("/proc/self/statm").read_text().split()[5])
-    set_limit(resource.RLIMIT_DATA, pages * resource.getpagesize() + allowance)
-
-
-def confine(supervisor: int) -> None:
-    """Makes the child die with its parent, and keeps it from filling the disk."""
-    os.setpgid(0, 0)
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-    if os.getppid() != supervisor:
-        os._exit(1)
-    set_limit(resource.RLIMIT_FSIZE, LARGEST_FILE_BYTES)
-    set_limit(resource.RLIMIT_CORE, 0)
-
-
-def serve(channel: socket.socket, answer: Answer) -> NoReturn:
-    own = os.getpid()
-    decode = json.JSONDecoder().raw_decode
-    replies = channel.makefile("wb", BUFFER_BYTES)
-    for line in channel.makefile("rb", BUFFER_BYTES):
-        requests = decode(line.decode())[0]
-        if isinstance(requests, dict):
-            cap_memory(requests["memory_bytes"])
-            continue
-        for reply in answer(requests):
-            if os.getpid() != own:  # an operator forked, and this is the copy
-                os._exit(0)
-            replies.write(f"{encode(reply)}\n".encode())
-        replies.flush()
-    os._exit(0)
-
-
-class Child:
-    def __init__(self, descriptor: int, answer: Answer, others: list[int]) -> None:
-        """`others` are the supervisor's descriptors, which the child must not keep open."""
-        self.output = tempfile.TemporaryFile()  # noqa: SIM115
-        supervisor = os.getpid()
-        self.pid = os.fork()
-        if self.pid == 0:
-            try:
-                for other in others:
-                    os.close(other)
-                os.dup2(self.output.fileno(), 2)
-                confine(supervisor)
-                serve(socket.socket(fileno=descriptor), answer)
-            except BaseException:
-                traceback.print_exc()
-            os._exit(1)
-        os.close(descriptor)
-
-    def kill(self) -> None:
-        """Along with whatever it forked."""
-        for kill in (os.killpg, os.kill):
-            with contextlib.suppress(ProcessLookupError):
-                kill(self.pid, signal.SIGKILL)
-
-    def cause_of_death(self) -> Message:
-        deadline = time.monotonic() + 1
-        flags = os.WEXITED | os.WNOHANG | os.WNOWAIT
-        while time.monotonic() < deadline and os.waitid(os.P_PID, self.pid, flags) is None:
-            time.sleep(0.001)
-        self.kill()
-        death = os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOWAIT)
-        assert death
-        self.output.seek(max(0, self.output.seek(0, os.SEEK_END) - LAST_WORDS_BYTES))
-        last_words = self.output.read().decode(errors="replace").strip().rpartition("\n")[2]
-        if death.si_code == os.CLD_EXITED:
-            return {"how": f"exited with status {death.si_status}", "last_words": last_words}
-        return {"how": f"died of {signal.Signals(death.si_status).name}", "last_words": last_words}
-
-
 def keep_children(control: socket.socket, answer: Answer) -> None:
     """Until `control` closes. A child lives until its keeper socket closes, or asks how it died."""
     children: dict[int, Child] = {}
     killed: list[int] = []
+    late = LateFiles()
     selector = selectors.PollSelector()
     selector.register(control, selectors.EVENT_READ)
     try:
         while True:
-            key, _ = selector.select()[0]
+            # Output last, lest a child that never stops printing starve the rest.
+            key = min((key for key, _ in selector.select()), key=lambda key: bool(key.data))
+            if key.data:
+                if not key.data.read_output():
+                    selector.unregister(key.fd)
+                continue
             if key.fileobj is control:
                 data, descriptors, _, _ = socket.recv_fds(control, 1, 2)
                 if not data:
                     return
                 channel, keeper = descriptors
                 others = [control.fileno(), keeper, *children]
-                children[keeper] = Child(channel, answer, others)
+                others += [child.output for child in children.values()]
+                child = children[keeper] = Child(channel, answer, late, others)
                 selector.register(keeper, selectors.EVENT_READ)
+                selector.register(child.output, selectors.EVENT_READ, child)
                 with contextlib.suppress(ConnectionError):
-                    os.write(keeper, b'{"pid": %d}\n' % children[keeper].pid)
+                    os.write(keeper, b'{"pid": %d}\n' % child.pid)
                 continue
             selector.unregister(key.fd)
             child = children.pop(key.fd)
@@ -138,7 +56,9 @@ def keep_children(control: socket.socket, answer: Answer) -> None:
                 if asking.recv(1):
                     send(asking, child.cause_of_death())
             child.kill()
-            child.output.close()
+            with contextlib.suppress(KeyError):
+                selector.unregister(child.output)
+            os.close(child.output)
             # Freeing a child's memory takes milliseconds, which nobody should wait for.
             killed = [pid for pid in (*killed, child.pid) if not os.waitpid(pid, os.WNOHANG)[0]]
     finally:
@@ -169,7 +89,7 @@ def supervise(control: socket.socket, start: Message) -> NoReturn:
     logging.disable()
     gc.disable()
     with dying_with(control):
-        ready = prepare(start["imports"], start["sides"])
+        ready = prepare(start)
     with contextlib.suppress(ConnectionError):
         send(control, ready)
         if "torch" in ready:

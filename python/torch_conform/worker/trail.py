@@ -10,7 +10,7 @@ import os
 import sys
 import sysconfig
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from types import CodeType, FrameType
 from typing import Any
 
@@ -18,6 +18,7 @@ import sympy
 import torch
 
 from .arguments import Spec
+from .child import Answer
 from .results import flatten
 
 TORCH = os.path.dirname(torch.__file__) + os.sep
@@ -135,18 +136,17 @@ class Tracer:
         MONITORING.set_events(MONITORING.COVERAGE_ID, sum(both) or events.BRANCH)
 
 
-def traced(
-    answer: Callable[[list[Spec]], Iterable[Spec]],
-) -> Callable[[list[Spec]], Iterable[Spec]]:
+def traced(answer: Answer) -> Answer:
     """Answers as `answer` does, with the trail of each call."""
     tracer = Tracer()
     tracer.start()
 
-    def answer_with_trail(request: Spec) -> Spec:
-        tracer.taken.clear()
-        (reply,) = answer([request])
-        reply = reply | {"branches": sorted(tracer.taken), "constants": tracer.constants}
-        tracer.constants = []
-        return reply
+    def answer_with_trails(requests: list[Spec], now_at: Callable[[int], None]) -> Iterator[Spec]:
+        for place, request in enumerate(requests):
+            tracer.taken.clear()
+            now_at(place)
+            (reply,) = answer([request], lambda _: None)
+            yield reply | {"branches": sorted(tracer.taken), "constants": tracer.constants}
+            tracer.constants = []
 
-    return functools.partial(map, answer_with_trail)
+    return answer_with_trails

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <deque>
+
+#include "harness/generate/generator.h"
+#include "harness/run/examiner.h"
+
+namespace conform {
+
+struct Case {
+  Drawn drawn;
+  bool is_given = false;      ///< by the user, so it runs as it is and is not left out unsaid
+  std::vector<Call> earlier;  ///< to be made first, by fresh processes
+  bool is_stored = false;     ///< it was kept for what it showed, so it gets every mode
+};
+
+/// Where the cases of one overload and pair come from.
+class CaseSource {
+ public:
+  virtual ~CaseSource() = default;
+  /// Nothing once it has run out. It may be asked again before it has observed the last.
+  virtual std::optional<Case> next() = 0;
+  virtual void observe(const Case& /*one*/, const Verdict& /*verdict*/) {}
+  /// How many of the user's cases are still to come. They come first.
+  virtual std::int64_t given_left() const { return 0; }
+};
+
+/// The user's cases, each once.
+class GivenCases : public CaseSource {
+ public:
+  void add(Call call, std::vector<Call> earlier = {}) {
+    waiting_.push_back({{std::move(call), Origin::Given}, true, std::move(earlier)});
+  }
+  std::optional<Case> next() override;
+  std::int64_t given_left() const override { return std::ssize(waiting_); }
+
+ private:
+  std::deque<Case> waiting_;
+};
+
+/// The cases of a corpus as they are, and then generated ones: `count` in all, but at least half
+/// as many generated.
+class GeneratedCases final : public GivenCases {
+ public:
+  GeneratedCases(const SchemaPtr& schema, const Catalog& catalog, const DrawOptions& options,
+                 Examiner& examiner, const std::vector<Call>& corpus, std::uint64_t seed,
+                 std::int64_t count);
+
+  std::optional<Case> next() override;
+  void observe(const Case& one, const Verdict& verdict) override;
+  Generator& generator() { return generator_; }
+  Choices& choices() { return *choices_; }
+
+ private:
+  Generator generator_;
+  std::unique_ptr<Choices> choices_;
+  const std::vector<Call>* seeds_;  ///< until the generator has them
+  std::int64_t left_;
+};
+
+}  // namespace conform

@@ -1,0 +1,90 @@
+#include "harness/campaign/repeating.h"
+
+#include <algorithm>
+
+#include "core/case_file.h"
+#include "harness/run/past.h"
+#include "harness/shrink/shrink.h"
+
+namespace conform {
+namespace {
+
+/// Whether an overrun kills depends on the heap, and a repro should not be a matter of luck.
+constexpr int kTriesToBeSure = 4;
+constexpr int kTriesForARate = 10;
+constexpr int kMostTriesWithEarlierCalls = 40;
+
+std::optional<Evidence> shown_afresh(Examiner& examiner, const Evidence& evidence) {
+  examiner.restart();
+  examiner.terms.is_alone = true;
+  std::optional<Evidence> shown = examiner.reproduce(evidence.call, evidence);
+  examiner.terms.is_alone = false;
+  return shown;
+}
+
+std::vector<Call> calls_before(const Evidence& evidence) {
+  const bool is_the_subjects =
+      evidence.mismatch.place.culprit == Side::Subject || !evidence.reference.past;
+  std::vector<Call> calls;
+  for (const Past* past = (is_the_subjects ? evidence.subject : evidence.reference).past.get();
+       past != nullptr; past = past->before.get()) {
+    if (past->call.op() == evidence.call.op()) calls.push_back(past->call);
+  }
+  std::ranges::reverse(calls);
+  return calls;
+}
+
+}  // namespace
+
+bool shows_every_time(Examiner& examiner, const Evidence& evidence) {
+  for (int left = evidence.is_hang() || examiner.compiles() ? 1 : kTriesToBeSure; left > 0;
+       --left) {
+    if (!shown_afresh(examiner, evidence)) return false;
+  }
+  return true;
+}
+
+std::optional<Evidence> with_earlier_calls(Examiner& examiner, const Evidence& evidence) {
+  Evidence best = evidence;
+  int tries = 0;
+  const auto shows_after = [&](std::vector<Call> earlier) {
+    if (earlier.empty() || ++tries > kMostTriesWithEarlierCalls) return false;
+    Evidence wanted = evidence;
+    wanted.earlier = std::move(earlier);
+    const std::optional<Evidence> shown = shown_afresh(examiner, wanted);
+    if (shown) best = *shown;
+    return shown.has_value();
+  };
+  if (examiner.compiles() || !shows_after(calls_before(evidence))) return std::nullopt;
+  // Leaves out ever smaller runs of calls.
+  for (std::size_t run = std::bit_ceil(best.earlier.size()) / 2; run > 0; run /= 2) {
+    for (std::size_t start = 0; start < best.earlier.size();) {
+      std::vector<Call> fewer = best.earlier;
+      fewer.erase(fewer.begin() + start, fewer.begin() + std::min(start + run, fewer.size()));
+      if (!shows_after(std::move(fewer))) start += run;
+    }
+  }
+  if (best.earlier.size() > kMostEarlierCalls || !shows_every_time(examiner, best))
+    return std::nullopt;
+  for (std::size_t i = 0; i < best.earlier.size(); ++i) {
+    tries = 0;
+    const auto still_shows = [&](const Call& simpler) {
+      std::vector<Call> earlier = best.earlier;
+      earlier[i] = simpler;
+      return shows_after(std::move(earlier));
+    };
+    shrink(Call(best.earlier[i]), still_shows, kMostTriesWithEarlierCalls / 2);
+  }
+  return best;
+}
+
+Evidence as_intermittent(Examiner& examiner, Evidence evidence) {
+  Recurrence recurrence;
+  const int tries = evidence.is_hang() || examiner.compiles() ? 1 : kTriesForARate;
+  for (; recurrence.reruns < tries && !must_stop(examiner.terms.cutoff); ++recurrence.reruns)
+    recurrence.shown += shown_afresh(examiner, evidence) ? 1 : 0;
+  evidence.intermittent = recurrence;
+  return evidence;
+}
+
+}  // namespace conform

@@ -1,0 +1,40 @@
+"""Whether what was traced on symbolic sizes holds at given ones."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any
+
+import sympy
+
+
+def guards_admit(environment: Any, bindings: dict[Any, Any]) -> bool:
+    """A condition on symbols that have no value, such as sizes from data, is no obstacle."""
+    ranges = environment.var_to_range
+    if any(symbol in ranges and value not in ranges[symbol] for symbol, value in bindings.items()):
+        return False
+    checks = itertools.chain(environment.guards, *environment.deferred_runtime_asserts.values())
+    try:
+        return all(
+            expression.xreplace(bindings) != sympy.false
+            for check in checks
+            for expression in (check.expr, environment.replace(check.expr))
+        )
+    except ZeroDivisionError:
+        return False
+
+
+def expression_of(number: Any) -> Any:
+    return number.node.expr if hasattr(number, "node") else sympy.Integer(number)
+
+
+def bind(traced: list[Any], values: list[int]) -> dict[Any, Any]:
+    pairs = zip(traced, values, strict=True)
+    return {symbol: sympy.Integer(value) for symbol, value in pairs if symbol.is_Symbol}
+
+
+def bind_if_admitted(environment: Any, traced: list[Any], values: list[int]) -> Any:
+    """The symbols' values, if code traced with these expressions as inputs takes those integers."""
+    bindings = bind(traced, values)
+    fit = all(one.xreplace(bindings) == value for one, value in zip(traced, values, strict=True))
+    return bindings if fit and guards_admit(environment, bindings) else None

@@ -1,0 +1,82 @@
+"""How an implementation in Python announces itself (docs/subjects.md)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, TypeVar
+
+from .errors import Gap, Reply, declined, failure
+
+Kernel = TypeVar("Kernel")
+Call = tuple[list[Any], dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Mode:
+    name: str = ""
+    #: Sizes and SymInt arguments are symbols, and their expressions are checked at other sizes.
+    symbolic: bool = False
+    #: One generated case in so many is tried in this mode.
+    period: int = 1
+
+
+def failure_or_decline(op: Any, error: Exception) -> Reply:
+    if isinstance(error, NotImplementedError):
+        return declined(Gap.UNSUPPORTED, str(error))
+    return failure(error)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Up to `cheaper_modes`, the fields are those of `Capabilities` in core/implementation.h."""
+
+    name: str
+    #: A function of `(op, args, kwargs)`, or a class of such that is made for each call, with the
+    #: mode's name if that has one. Its `hold(name, x, device)` turns an input into one of its own.
+    run: Any
+    holds_data: bool = True
+    has_strides: bool = True
+    all_dtypes: bool = False
+    devices: Literal["cpu", "labels", "own"] = "cpu"
+    usual_cases: int = 300
+    compiles: bool = False
+    modes: Sequence[Mode] = (Mode(),)
+    cheaper_modes: Sequence[Mode] = ()
+    #: It has only the operators with this tag.
+    needs_tag: str = ""
+    #: Why it cannot run in this interpreter, if so.
+    obstacle: Callable[[], str | None] = lambda: None
+    #: Slow set-up, done before the fork for a run that names it. It may return a note for the user.
+    prepare: Callable[[], str | None] = lambda: None
+    sort_error: Callable[[Any, Exception], Reply] = failure_or_decline
+    #: Gets the object that ran a call, its `Arguments`, what it returned and the request.
+    describe: Callable[..., Reply] | None = None
+    #: A faster way to the same: `(op, calls, mode)` gives what each call returned or raised.
+    run_many: Callable[[Any, list[Call], str], list[Any]] | None = None
+
+    def in_mode(self, mode: str = "") -> Any:
+        """What runs one call."""
+        if not isinstance(self.run, type):
+            return self.run
+        return self.run(mode) if mode else self.run()
+
+    def announcement(self) -> dict[str, Any]:
+        facts = {key: value for key, value in vars(self).items() if not callable(value)}
+        facts |= {key: list(map(asdict, facts[key])) for key in ("modes", "cheaper_modes")}
+        return facts | {"obstacle": self.obstacle()}
+
+
+SUBJECTS: dict[str, Subject] = {}
+
+
+def subject(name: str, **capabilities: Any) -> Callable[[Kernel], Kernel]:
+    """Marks a function `run(op, args, kwargs)` as an implementation that `--subject` can name."""
+
+    def announce(run: Kernel) -> Kernel:
+        if name in SUBJECTS or not name.replace("-", "_").isidentifier():
+            raise ValueError(f"a subject needs a name of its own, such as my-runtime, not {name!r}")
+        SUBJECTS[name] = Subject(name, run, **capabilities)
+        return run
+
+    return announce
