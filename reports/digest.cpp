@@ -51,8 +51,11 @@ std::vector<std::string> fold_keys(const Finding& finding, Folding folding) {
   const std::string triage = finding.known    ? "known: " + finding.known->reason
                              : finding.is_old ? "old"
                                               : "";
+  const std::string how_often = finding.evidence.intermittent      ? "by luck"
+                                : finding.evidence.earlier.empty() ? ""
+                                                                   : "after other calls";
   const auto within = [&](const std::string& scope) {
-    return join({scope, finding.cause(), finding.garbage, triage}, "\n");
+    return join({scope, finding.cause(), finding.garbage, triage, how_often}, "\n");
   };
   std::vector<std::string> keys{within(finding.op())};
   if (folding == Folding::AcrossPairs) return keys;

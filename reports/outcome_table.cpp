@@ -149,7 +149,7 @@ class TableBuilder {
     };
     add({index.empty() ? "  value" : "  at " + to_string(index), element(ours), element(theirs),
          true});
-    if (place_.truth) add({"  oracle", "", number_text(*place_.truth)});
+    if (place_.truth) add({"  truth", "", number_text(*place_.truth)});
     add({"  tolerance", "", fmt::format("{:.3g}", place_.tolerance)});
   }
 

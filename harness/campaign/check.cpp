@@ -26,7 +26,6 @@ TaskResult run_task(const Task& task, const CheckSettings& settings, const Catal
                     Sides& sides, const Deadlines& deadlines, const OnResult& on_result) {
   constexpr Seconds kBetweenReports{10};
   if (const auto reason = obstacle_to(task)) return skipped(task, *reason);
-  if (must_stop(deadlines.run)) return {Tally(task).summary()};
   CaseLoop loop(task, sides, Collector::Keep::Smallest, deadlines);
   const DrawOptions options = draw_options(loop.examiner, settings);
   GeneratedCases cases(task.schema, catalog, options, loop.examiner, settings.corpus,

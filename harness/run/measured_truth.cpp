@@ -37,6 +37,22 @@ Call in_float64(Call call) {
   return call;
 }
 
+Call with_each_part(Call call, const std::function<double(DType, double)>& change) {
+  for (const auto& slot : call.tensors()) {
+    TensorSpec& tensor = *slot.spec;
+    if (!is_inexact(tensor.dtype) || tensor.storage_size() > kLargestNudged) continue;
+    TensorSpec::Values values = tensor.elements();
+    for (Scalar& value : values) {
+      const double real = change(tensor.dtype, value.to_double());
+      const double imaginary =
+          is_complex(tensor.dtype) ? change(tensor.dtype, value.to_complex().imag()) : 0;
+      value = nearest_element(tensor.dtype, std::complex(real, imaginary));
+    }
+    tensor.data = std::move(values);
+  }
+  return call;
+}
+
 /// The tensor at a place among the results and then the written arguments.
 template <typename AnyOutcome>
 auto* tensor_at(AnyOutcome& outcome, std::size_t place) {
@@ -87,6 +103,13 @@ bool MeasuredTruth::measure_more() {
   if (samples_ == 0) start();
   if (samples_++ == kMostSamples || estimates_.empty()) return false;
   add_sensitivity();
+  // An activation hands on a part of its range as it is, and computes the rest.
+  for (const double sign : {-1.0, 1.0}) {
+    if (samples_ > 1 || std::ranges::none_of(estimates_, &Estimate::is_copied)) break;
+    const Call other =
+        with_each_part(wide_call_, [&](DType, double) { return sign * choices_->fraction(); });
+    test_copying(other, ask_(other));
+  }
   if (samples_ > 1 && wide_call_ != call_) {
     const Call near =
         nudged(call_, [](DType one) { return 4 * float_format(one).unit_roundoff(); });
@@ -95,7 +118,7 @@ bool MeasuredTruth::measure_more() {
   }
   outcome_ = bounded_;
   for (const Estimate& estimate : estimates_) {
-    if (estimate.is_copied) tensor_at(outcome_, estimate.place)->elements->bounds.clear();
+    if (estimate.is_copied()) tensor_at(outcome_, estimate.place)->elements->bounds.clear();
   }
   return true;
 }
@@ -151,22 +174,24 @@ void MeasuredTruth::widen(std::size_t place, std::int64_t element, double bound)
   if (bound > own) own = bound;
 }
 
-Call MeasuredTruth::nudged(Call call, const std::function<double(DType)>& step) {
-  for (const auto& slot : call.tensors()) {
-    TensorSpec& tensor = *slot.spec;
-    if (!is_inexact(tensor.dtype) || largest_tensor(call) > kLargestNudged) continue;
-    const auto moved = [&](double part) {
-      const double sign = choices_->chance(50) ? 1 : -1;
-      return part * (1 + sign * step(tensor.dtype) * (1 + choices_->fraction()) / 2);
-    };
-    TensorSpec::Values values = tensor.elements();
-    for (Scalar& value : values) {
-      value = nearest_element(tensor.dtype, std::complex<double>{moved(value.to_double()),
-                                                                 moved(value.to_complex().imag())});
+Call MeasuredTruth::nudged(const Call& call, const std::function<double(DType)>& step) {
+  return with_each_part(call, [&](DType dtype, double part) {
+    const double sign = choices_->chance(50) ? 1 : -1;
+    return part * (1 + sign * step(dtype) * (1 + choices_->fraction()) / 2);
+  });
+}
+
+void MeasuredTruth::test_copying(const Call& call, const Outcome& outcome) {
+  const std::set<double> inputs = magnitudes_in(call);
+  for (Estimate& estimate : estimates_) {
+    const TensorResult* before = like(wide_, reference_, estimate.place);
+    const TensorResult* after = like(outcome, reference_, estimate.place);
+    for (std::size_t i = 0; before && after && i < after->elements->reals.size(); ++i) {
+      const double part = after->elements->reals[i];
+      if (!(std::abs(part - before->elements->reals[i]) > 0)) continue;
+      (inputs.contains(std::abs(part)) ? estimate.has_a_copy : estimate.is_computed) = true;
     }
-    tensor.data = std::move(values);
   }
-  return call;
 }
 
 /// How far a result moves when the input moves by one rounding: a kernel that rounds on the way
@@ -181,28 +206,22 @@ void MeasuredTruth::add_sensitivity() {
   });
   const Call near = nudged(wide_call_, step);
   const Outcome moved = ask_(near);
+  test_copying(near, moved);
   const std::set<double> inputs = magnitudes_in(near);
-  for (Estimate& estimate : estimates_) {
+  for (const Estimate& estimate : estimates_) {
     const TensorResult* before = like(wide_, reference_, estimate.place);
     const TensorResult* after = like(moved, reference_, estimate.place);
-    bool has_a_copy = false;
+    const int precision =
+        std::min(precision_, float_format(tensor_at(reference_, estimate.place)->dtype).precision);
     for (std::int64_t i = 0; before && after && i < element_count(before->sizes); ++i) {
       const double change = apart(*before, *after, i);
-      if (!(change > 0)) continue;
-      has_a_copy = true;
-      const std::complex<double> now = element_at(*after, i).to_complex();
-      estimate.is_copied &= inputs.contains(std::abs(now.real())) &&
-                            (now.imag() == 0 || inputs.contains(std::abs(now.imag())));
       // A step of the function, such as floor's at a whole number, excuses nothing.
-      const double scale = std::max(std::abs(now), inputs.empty() ? 0 : *inputs.rbegin());
-      if (change > 0x1p16 * largest_step * scale) continue;
-      const int precision = std::min(
-          precision_, float_format(tensor_at(reference_, estimate.place)->dtype).precision);
-      widen(estimate.place, i,
-            kTimesTheSensitivity * std::ldexp(change / largest_step, -precision));
+      const double scale =
+          std::max(finite_magnitude(element_at(*after, i)), inputs.empty() ? 0 : *inputs.rbegin());
+      if (change <= 0x1p16 * largest_step * scale)
+        widen(estimate.place, i,
+              kTimesTheSensitivity * std::ldexp(change / largest_step, -precision));
     }
-    // Results that no nudge moves are those of a step function, or have saturated.
-    estimate.is_copied &= has_a_copy;
   }
 }
 

@@ -25,15 +25,21 @@ class MeasuredTruth {
   /// What is known of one inexact tensor of the outcome.
   struct Estimate {
     std::size_t place;
-    bool is_copied = true;  ///< so far, each element is one of the input, or a constant
+    bool has_a_copy = false;   ///< an element has followed one of the input
+    bool is_computed = false;  ///< an element has become something else
+
+    /// A result that nothing moves is that of a step function, or has saturated.
+    bool is_copied() const { return has_a_copy && !is_computed; }
   };
 
   void start();
   void add_sensitivity();
+  /// Sees what the elements have become on this other input.
+  void test_copying(const Call& call, const Outcome& outcome);
   void add_noise(const Outcome& own, const Outcome& wide);
   void widen(std::size_t place, std::int64_t element, double bound);
   /// Each inexact element is multiplied by up to 1 ± `step`.
-  Call nudged(Call call, const std::function<double(DType)>& step);
+  Call nudged(const Call& call, const std::function<double(DType)>& step);
 
   const Call& call_;
   const Outcome& reference_;

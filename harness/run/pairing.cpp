@@ -101,7 +101,7 @@ Request Pairing::request_for(const Call& call, const Call& as_sent, const Mode& 
           .mode = mode,
           .wants_values = wants_values(call),
           .patience = terms.patience,
-          .time_left = terms.cutoff ? (*terms.cutoff - Clock::now()).count() : HUGE_VAL,
+          .time_left = terms.cutoff ? Seconds(*terms.cutoff - Clock::now()).count() : HUGE_VAL,
           .is_alone = terms.is_alone,
           .is_given = terms.is_given};
 }

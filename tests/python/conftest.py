@@ -17,6 +17,27 @@ PYTHON = os.environ.get("CONFORM_PYTHON", sys.executable)
 PLANTED = ("--import", DATA / "planted_ops.py", "--subject", "torch-fake")
 
 
+SHIFTY = ("--import", DATA / "shifty_ops.py")
+
+
+def tensor(*sizes, dtype="float32", **rest):
+    return {"dtype": dtype, "sizes": sizes, **rest}
+
+
+def write_cases(folder, calls, **rest):
+    folder.mkdir(exist_ok=True)
+    for number, (op, args) in enumerate(calls):
+        case = {"format": 1, "op": op if "." in op else f"{op}.default", "args": args, **rest}
+        (folder / f"{number:04}.json").write_text(json.dumps(case))
+    return folder
+
+
+def run_scripts(scripts, python=PYTHON):
+    """The exit status and the output of each."""
+    command = [python, DATA / "run_scripts.py", *scripts]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
 @dataclass
 class Run:
     status: int
@@ -31,6 +52,11 @@ class Run:
     def findings(self, **wanted):
         every = self.summary["findings"]
         return [one for one in every if all(one[key] == value for key, value in wanted.items())]
+
+    def entry(self, op, **wanted):
+        wanted["op"] = op if "." in op else f"{op}.default"
+        (found,) = (one for one in self.summary["ops"] if wanted.items() <= one.items())
+        return found
 
     def case(self, finding):
         return json.loads((self.out / finding["case"]).read_text())

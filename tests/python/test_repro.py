@@ -6,14 +6,10 @@ import re
 import subprocess
 
 import pytest
-from conftest import DATA, PYTHON
+from conftest import DATA, PYTHON, run_scripts, tensor
 
 OLD_PYTHON = os.environ.get("CONFORM_OLD_PYTHON")
 IMPORTS = ["--import", DATA / "planted_ops.py", "--import", DATA / "repro_ops.py"]
-
-
-def tensor(*sizes, dtype="float32", **rest):
-    return {"dtype": dtype, "sizes": sizes, **rest}
 
 
 VECTOR = {"x": tensor(3)}
@@ -79,12 +75,6 @@ TENSORS = [
 def write_case(path, op, subject, args, reference="torch-cpu"):
     case = {"format": 1, "op": op if "." in op else f"{op}.default", "args": args}
     path.write_text(json.dumps(case | {"subject": subject, "reference": reference}))
-
-
-def run_scripts(scripts, python=PYTHON):
-    """The exit status and the output of each."""
-    command = [python, DATA / "run_scripts.py", *scripts]
-    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
 @pytest.fixture(scope="module")
