@@ -8,11 +8,13 @@ import os
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 import torch
 from _conform import conform
 from torch_conform.worker.arguments import META, Arguments, Spec, data_of, with_data, without_data
 from torch_conform.worker.catalog import find_operator
+from torch_conform.worker.subjects.torch_cpu import torch_cpu
 from torch_conform.worker.subjects.torch_fake import TorchFake
 
 
@@ -25,24 +27,25 @@ def requests_of(*flags: object) -> list[Spec]:
 
 
 def seconds_for(requests: list[Spec], op: str) -> float:
-    operator, side = find_operator(op), TorchFake()
-    mode = side.fake_mode
+    operator = find_operator(op)
+    sides: dict[str, Any] = {mode: TorchFake(mode) for mode in ("dynamo", "graph pass")}
+    sides[""] = torch_cpu
 
-    def static_tensor(spec: Spec) -> torch.Tensor:
-        return side.hold(spec["name"], without_data(spec, META), torch.device(spec["device"]))
+    def inputs(request: Spec) -> Arguments:
+        def make(spec: Spec) -> torch.Tensor:
+            if request["side"] == "torch-cpu":
+                tensor = with_data(spec, data_of(spec))
+            else:
+                device = torch.device(spec["device"])
+                tensor = sides[request["mode"]].hold("", without_data(spec, META), device)
+            return tensor.requires_grad_("requires_grad" in spec)
 
-    eager, fake = (
-        [Arguments(one, make) for one in requests if (one["op"], one["side"]) == (op, name)]
-        for name, make in (
-            ("torch-cpu", lambda spec: with_data(spec, data_of(spec))),
-            ("torch-fake", static_tensor),
-        )
-    )
+        return Arguments(request, make)
+
+    calls = [(one["mode"], inputs(one)) for one in requests if one["op"] == op]
+    calls.sort(key=lambda call: call[0])
     start = time.perf_counter()
-    for call in eager:
+    for mode, call in calls:
         with contextlib.suppress(Exception):
-            operator(*call.args, **call.kwargs)
-    for call in fake:
-        with contextlib.suppress(Exception), mode:
-            operator(*call.args, **call.kwargs)
+            sides[mode](operator, call.args, call.kwargs)
     return time.perf_counter() - start

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/parts.h"
-#include "cli/scratch.h"
 #include "core/files.h"
+#include "core/scratch.h"
 #include "harness/worker/process.h"
 #include "reports/documents.h"
 #include "reports/escape.h"

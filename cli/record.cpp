@@ -2,11 +2,11 @@
 #include <map>
 
 #include "cli/commands.h"
-#include "cli/scratch.h"
 #include "cli/scripts.h"
 #include "cli/session.h"
 #include "core/files.h"
 #include "core/json.h"
+#include "core/scratch.h"
 #include "core/text.h"
 #include "harness/worker/process.h"
 #include "reports/escape.h"

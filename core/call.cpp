@@ -58,6 +58,14 @@ std::string item_name(std::string list, std::size_t position) {
   return list;
 }
 
+Gradient gradient_of(const Call& call) {
+  Gradient first = Gradient::None;
+  for_each_tensor(call, [&](const TensorSpec& tensor) {
+    if (first == Gradient::None) first = tensor.gradient;
+  });
+  return first;
+}
+
 Call Call::with_defaults(SchemaPtr schema) {
   Call call{std::move(schema)};
   call.arguments.reserve(call.schema->arguments.size());

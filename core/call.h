@@ -43,6 +43,9 @@ struct Call {
   }
 };
 
+/// That of its first tensor that requires one.
+Gradient gradient_of(const Call& call);
+
 /// "tensors[1]"
 std::string item_name(std::string list, std::size_t position);
 

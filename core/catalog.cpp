@@ -173,6 +173,19 @@ std::optional<std::string> names_a_file(const Call& call) {
   return reason;
 }
 
+bool has_one_exact_answer(const Call& call) {
+  static const Rows kRows = read_rows(embedded_text(operator_files(), "exact-values.txt"));
+  const std::optional<std::string> condition = listed_reason(kRows, *call.schema);
+  if (!condition || condition->empty()) return condition.has_value();
+  const std::vector<std::string_view> sides = split(*condition, '=');
+  return call.schema->find(sides[0]) && call[sides[0]] == std::string(sides.at(1));
+}
+
+std::optional<std::string> axis_of_indices(const Schema& schema) {
+  static const Rows kRows = read_rows(embedded_text(operator_files(), "indices-of-extremes.txt"));
+  return listed_reason(kRows, schema);
+}
+
 bool has_defined_values(const Schema& schema) {
   static const Rows kRows = read_rows(embedded_text(operator_files(), "undefined-values.txt"));
   return !schema.has_tag("nondeterministic_seeded") && !listed_reason(kRows, schema);

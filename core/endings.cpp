@@ -28,6 +28,7 @@ constexpr GapWords kGapWords[]{
     {"not-run", "the case was given, and the time ended before it"},
     {"bad-worker", "an earlier call, or another process, had spoiled the worker"},
     {"worker-error", "conform's own worker raised an exception"},
+    {"no-backward", "the reference has no backward pass for the call"},
     {"refused-data", "the reference refuses data that the subject does not have"},
     {"spared", "the reference refuses it as it did many, so the subject was not asked"}};
 
@@ -65,7 +66,7 @@ std::int64_t Endings::without_verdict() const {
 
 bool Endings::is_mostly_unjudged() const {
   std::int64_t unjudged = 0;
-  for (const auto& [gap, gaps] : no_verdict) unjudged += gap < Gap::RefusedData ? gaps.count : 0;
+  for (const auto& [gap, gaps] : no_verdict) unjudged += gap < Gap::NoBackward ? gaps.count : 0;
   return unjudged > agreed + mismatched;
 }
 

@@ -32,6 +32,7 @@ enum class Gap {
   BadWorker,
   WorkerError,
   // The reference refused these, so that nothing valid went unchecked.
+  NoBackward,
   RefusedData,
   Spared,
 };

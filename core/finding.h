@@ -53,6 +53,7 @@ struct Place {
   /// For `value`, if the oracle judged between two other sides: its element, which `tolerance` is
   /// then around.
   std::optional<Scalar> truth;
+  bool is_about_all_sizes = false;  ///< each is possible, but not together
 };
 
 /// One difference between two outcomes.
@@ -88,6 +89,7 @@ struct Evidence {
   std::vector<Call> earlier;
   /// If it does not show every time.
   std::optional<Recurrence> intermittent;
+  bool has_backward = false;  ///< the sides ran a backward pass too
 
   bool is_hang() const { return subject.hung_after > 0 || reference.hung_after > 0; }
 };

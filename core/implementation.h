@@ -23,6 +23,14 @@ enum class Devices {
   Labels,   ///< it takes any device and says where results lie
   CpuOnly,  ///< it takes CPU tensors alone
   Own,      ///< it moves every call to a device of its own, so the devices of results say nothing
+  Cuda,     ///< the same with cuda:0. As a reference, it has its subject go there too
+  Real,     ///< it takes CPU tensors, or those of a reference on cuda:0
+};
+
+enum class Autograd {
+  None,
+  Flags,     ///< its results say whether they require a gradient
+  Backward,  ///< it also computes gradients
 };
 
 struct Capabilities {
@@ -48,6 +56,11 @@ struct Capabilities {
   bool keeps_state = false;
   /// Modes that stop short of the full work. A fault that one of them shows is shrunk there.
   std::vector<Mode> cheaper_modes;
+  Autograd autograd = Autograd::None;
+
+  bool has_own_device() const { return devices == Devices::Own || devices == Devices::Cuda; }
+  /// As torch.compile: it takes all that eager does, and compiles many calls in one graph.
+  bool compiles_graphs() const { return compiles && has_storage; }
 };
 
 struct Request {
@@ -65,6 +78,7 @@ struct Request {
   bool is_alone = false;
   /// The user gave it, so it gets all the memory that a call may have.
   bool is_given = false;
+  bool wants_gradients = false;
 };
 
 /// Anything that can be a subject or a reference. Each job has its own, used from one thread.

@@ -26,6 +26,10 @@ struct OpenSize {
   std::size_t dim;
   std::int64_t min;
   std::int64_t max;
+  /// If it is `factor` times a symbol plus `offset`: equal symbols stand for equal numbers.
+  std::string symbol;
+  std::int64_t factor = 1;
+  std::int64_t offset = 0;
 };
 
 struct TensorResult {
@@ -42,6 +46,8 @@ struct TensorResult {
   std::string layout = "strided";  ///< any other has no strides
   /// Absent for meta kernels, for uninitialised and random results, and when not asked for.
   std::optional<Elements> elements;
+  /// Those of "conj", "neg" and "requires_grad" that are set.
+  std::vector<std::string> flags;
 };
 
 struct NumberResult {
@@ -108,12 +114,21 @@ struct Outcome {
   double hung_after = 0;  ///< in seconds, if it crashed by not answering
   /// The calls that its process had made before, if it keeps one.
   std::shared_ptr<const Past> past;
+  /// After a backward pass: the arguments whose gradients are the last of the results.
+  std::vector<std::string> gradients;
+  bool failed_in_backward = false;
 
   static Outcome failure(Status status, std::string message) {
     return {.status = status, .message = std::move(message)};
   }
   static Outcome declined(Gap gap, std::string message) {
     return {.status = Status::Declined, .message = std::move(message), .gap = gap};
+  }
+  /// The argument whose gradient that result is, or nothing.
+  std::string gradient_at(std::size_t result) const {
+    const std::size_t from_back = results.size() - result;
+    return result < results.size() && from_back <= gradients.size() ? gradients.end()[-from_back]
+                                                                    : "";
   }
   bool returned() const { return status == Status::Returned; }
   bool refused() const { return status == Status::Rejected || status == Status::Unimplemented; }

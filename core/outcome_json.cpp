@@ -46,12 +46,15 @@ TensorResult tensor_result_from_json(const Json& json) {
       .offset = json.value("offset", std::int64_t{0}),
       .device = parse_device(json.value("device", "cpu")),
       .shares = json.value("shares", ""),
-      .layout = json.value("layout", "strided")};
+      .layout = json.value("layout", "strided"),
+      .flags = json.value("flags", std::vector<std::string>{})};
   if (tensor.layout == "strided" && tensor.strides.size() != tensor.sizes.size()) {
     throw InputError("a result has the wrong count of strides");
   }
   for (const Json& open : json.contains("open") ? json["open"] : Json()) {
-    tensor.open_sizes.push_back({open.at(0), open.at(1), open.at(2)});
+    OpenSize& size = tensor.open_sizes.emplace_back(OpenSize{open.at(0), open.at(1), open.at(2)});
+    if (open.size() > 3) size = {size.dim, size.min, size.max, open[3], open.at(4), open.at(5)};
+    if (size.factor == 0) throw InputError("a size has a factor of 0");
     if (tensor.open_sizes.back().dim >= tensor.sizes.size()) throw InputError("no such dimension");
   }
   if (json.contains("values") && tensor.dtype != DType::Other) {
@@ -67,8 +70,12 @@ Json tensor_result_to_json(const TensorResult& tensor) {
   if (!tensor.shares.empty()) json["shares"] = tensor.shares;
   if (tensor.layout != "strided") json["layout"] = tensor.layout;
   for (const OpenSize& open : tensor.open_sizes) {
-    json["open"].push_back(Json::array({open.dim, open.min, open.max}));
+    json["open"].push_back(
+        open.symbol.empty()
+            ? Json::array({open.dim, open.min, open.max})
+            : Json::array({open.dim, open.min, open.max, open.symbol, open.factor, open.offset}));
   }
+  if (!tensor.flags.empty()) json["flags"] = tensor.flags;
   if (!tensor.elements) return json;
   const auto& [integers, reals, bounds] = *tensor.elements;
   json["values"] = to_hex(is_inexact(tensor.dtype) ? std::as_bytes(std::span(reals))
@@ -112,6 +119,10 @@ Outcome outcome_from_json(const Json& json) {
       value.get_to(key == "message" ? outcome.message : outcome.expressions);
     } else if (key == "written" || key == "pinned") {
       value.get_to(key == "written" ? outcome.written : outcome.pinned);
+    } else if (key == "gradients") {
+      value.get_to(outcome.gradients);
+    } else if (key == "in_backward") {
+      outcome.failed_in_backward = true;
     } else if (key == "gap") {
       outcome.gap = parse_gap(value.get_ref<const std::string&>());
     } else if (key == "hung_after") {
@@ -139,6 +150,7 @@ Json outcome_to_json(const Outcome& outcome) {
   for (const auto& [name, tensor] : outcome.arguments_after) {
     json["after"][name] = tensor_result_to_json(tensor);
   }
+  if (!outcome.gradients.empty()) json["gradients"] = outcome.gradients;
   if (!outcome.written.empty()) json["written"] = outcome.written;
   if (!outcome.expressions.empty()) json["expressions"] = outcome.expressions;
   if (!outcome.pinned.empty()) json["pinned"] = outcome.pinned;

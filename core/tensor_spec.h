@@ -15,6 +15,11 @@ inline constexpr std::int64_t kMaxAllocated = std::int64_t{1} << 24;
 /// A finding's case file lists the values of tensors up to this size.
 inline constexpr std::int64_t kMaxSpelledOut = 256;
 
+/// Whether a tensor requires a gradient, and if so the layout of those that flow into the results.
+enum class Gradient { None, Contiguous, Transposed, Stepped, Expanded };
+inline constexpr std::string_view kGradientNames[]{"", "contiguous", "transposed", "stepped",
+                                                   "expanded"};
+
 /// A tensor argument, as a case describes it.
 struct TensorSpec {
   /// Small positive values, laid over the storage: see `seeded_element`.
@@ -35,6 +40,7 @@ struct TensorSpec {
   std::int64_t offset = 0;
   Device device;
   std::variant<Seed, Fill, Values> data;
+  Gradient gradient = Gradient::None;
 
   static TensorSpec contiguous(DType dtype, const Dims& sizes);
 

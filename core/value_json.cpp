@@ -23,6 +23,9 @@ Json tensor_to_json(const TensorSpec& tensor) {
   if (tensor.strides != row_major_strides(tensor.sizes)) json["strides"] = tensor.strides;
   if (tensor.offset != 0) json["offset"] = tensor.offset;
   if (!tensor.device.is_cpu()) json["device"] = name(tensor.device);
+  if (tensor.gradient != Gradient::None) json["requires_grad"] = true;
+  if (tensor.gradient > Gradient::Contiguous)
+    json["incoming"] = kGradientNames[static_cast<int>(tensor.gradient)];
   if (const auto* values = std::get_if<TensorSpec::Values>(&tensor.data)) {
     Json& list = json["values"] = Json::array();
     for (const Scalar& value : *values) list.push_back(scalar_to_json(value));
@@ -89,6 +92,20 @@ void read_data(const Json& json, TensorSpec& tensor) {
   tensor.data = std::move(values);
 }
 
+Gradient gradient_from_json(const Json& json, DType dtype) {
+  const Json is_required = json.value("requires_grad", Json(false));
+  const std::optional<std::string> incoming = string_field(json, "incoming");
+  if (!is_required.is_boolean()) throw InputError("'requires_grad' must be true or false");
+  if (is_required == false && incoming) throw InputError("'incoming' needs 'requires_grad'");
+  if (is_required == false) return Gradient::None;
+  if (!is_inexact(dtype)) throw InputError("a tensor of {} cannot require a gradient", name(dtype));
+  const auto* found =
+      std::find(kGradientNames + 1, std::end(kGradientNames), incoming.value_or("contiguous"));
+  if (found == std::end(kGradientNames))
+    throw InputError("'incoming' must be contiguous, transposed, stepped or expanded");
+  return static_cast<Gradient>(found - kGradientNames);
+}
+
 /// PyTorch's own words for the parts of a tensor mean the same.
 std::optional<Json> with_our_keys(const Json& json) {
   constexpr std::pair<const char*, const char*> kSynonyms[]{
@@ -106,8 +123,8 @@ std::optional<Json> with_our_keys(const Json& json) {
 
 TensorSpec tensor_from_json(const Json& json) {
   if (const auto renamed = with_our_keys(json)) return tensor_from_json(*renamed);
-  require_keys_among(json,
-                     {"dtype", "sizes", "strides", "offset", "device", "values", "fill", "seed"});
+  require_keys_among(json, {"dtype", "sizes", "strides", "offset", "device", "values", "fill",
+                            "seed", "requires_grad", "incoming"});
   const std::optional<std::string> dtype = string_field(json, "dtype");
   if (!dtype || !json.contains("sizes")) throw InputError("a tensor needs 'dtype' and 'sizes'");
   auto tensor = TensorSpec::contiguous(parse_dtype(*dtype), dims_from_json(json["sizes"], "sizes"));
@@ -126,6 +143,7 @@ TensorSpec tensor_from_json(const Json& json) {
   }
   tensor.device = parse_device(string_field(json, "device").value_or("cpu"));
   read_data(json, tensor);
+  tensor.gradient = gradient_from_json(json, tensor.dtype);
   return tensor;
 }
 

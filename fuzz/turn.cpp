@@ -65,7 +65,9 @@ class Turn final : public Target {
       waiting_.pop_back();
     } else {
       if (is_over()) finish();
-      item_ = shelf_.item_for(draw(parent));
+      Drawn drawn = draw(parent);
+      drawn.call = with_gradients(loop_.examiner, std::move(drawn.call));
+      item_ = shelf_.item_for(std::move(drawn));
     }
     order_.board[item_.text.copy(order_.board.data(), order_.board.size() - 1)] = '\0';
     return item_.text;

@@ -26,6 +26,7 @@ Json place_to_json(const Place& place) {
   if (place.element) json["element"] = *place.element;
   if (place.tolerance != 0) json["tolerance"] = scalar_to_json(place.tolerance);
   if (place.culprit) json["culprit"] = place.culprit == Side::Subject ? "subject" : "reference";
+  if (place.is_about_all_sizes) json["all_sizes"] = true;
   if (place.truth) json["truth"] = scalar_to_json(*place.truth);
   return json;
 }
@@ -38,6 +39,7 @@ Place place_from_json(const Json& json) {
   if (json.contains("culprit"))
     place.culprit = json["culprit"] == "subject" ? Side::Subject : Side::Reference;
   if (json.contains("truth")) place.truth = scalar_from_json(json["truth"]);
+  place.is_about_all_sizes = json.contains("all_sizes");
   return place;
 }
 
@@ -67,6 +69,7 @@ Json finding_to_json(const Finding& finding) {
   if (!finding.garbage.empty()) json["garbage"] = finding.garbage;
   for (const auto& [key, is_set] : {std::pair("symbolic", evidence.mode.symbolic),
                                     {"moved", evidence.moved},
+                                    {"backward", evidence.has_backward},
                                     {"tampered", finding.only_when_tampered},
                                     {"old", finding.is_old}}) {
     if (is_set) json[key] = true;
@@ -91,7 +94,8 @@ Finding finding_from_json(const Json& json) {
                                 json.at("message"), place_from_json(json.at("place"))},
                    .subject = outcome_from_json(json.at("outcomes").at(0)),
                    .reference = outcome_from_json(json.at("outcomes").at(1)),
-                   .moved = json.value("moved", false)},
+                   .moved = json.value("moved", false),
+                   .has_backward = json.value("backward", false)},
       .needs = json.at("needs"),
       .count = json.at("count"),
       .garbage = json.value("garbage", ""),

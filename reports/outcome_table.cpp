@@ -105,7 +105,9 @@ class TableBuilder {
     const std::size_t count = std::max(ours, theirs);
     for (std::size_t i = 0; i < count; ++i) {
       const Place place{.result = i};
-      const std::string label = count == 1 ? "result" : fmt::format("result {}", i);
+      std::string label = count == 1 ? "result" : fmt::format("result {}", i);
+      if (const std::string of = evidence_.reference.gradient_at(i); !of.empty())
+        label = of + ".grad";
       if (place_.result == i) {
         add_place(place, label);
       } else if (i < kMostResultsShown) {
@@ -137,6 +139,8 @@ class TableBuilder {
     add_detail("strides", Kind::Stride, !evidence_.moved,
                [](Tensor t) { return t.layout == "strided" ? to_string(t.strides) : t.layout; });
     add_detail("offset", Kind::Stride, false, [](Tensor t) { return std::to_string(t.offset); });
+    add_detail("flags", Kind::DType, false,
+               [](Tensor t) { return t.flags.empty() ? "none" : join(t.flags, ", "); });
     add_detail("device", Kind::Device, kind_ == Kind::Device,
                [](Tensor t) { return name(t.device); });
     add_detail("storage", Kind::Alias, kind_ == Kind::Alias,

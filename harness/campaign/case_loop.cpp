@@ -25,8 +25,12 @@ std::vector<Case> CaseLoop::draw_ahead(CaseSource& source, std::int64_t done) co
   // A share of the cases so far, so that the search learns fast at first.
   constexpr std::int64_t kCasesForEachAhead = 5;
   constexpr std::int64_t kMostAhead = 96;
-  const std::int64_t wanted =
-      examiner.runs_ahead() ? std::min(1 + done / kCasesForEachAhead, kMostAhead) : 1;
+  // A graph of some forty signatures costs each a fifth of what it would alone, and more no less.
+  constexpr std::int64_t kCasesInAGraph = 252;
+  const std::int64_t wanted = !examiner.runs_ahead() ? 1
+                              : examiner.compiles()
+                                  ? kCasesInAGraph
+                                  : std::min(1 + done / kCasesForEachAhead, kMostAhead);
   const bool are_given = source.given_left() > 0;
   std::vector<Case> cases;
   while (std::ssize(cases) < wanted && are_given == (source.given_left() > 0)) {
@@ -43,13 +47,20 @@ std::vector<OpenCase> CaseLoop::begin(std::span<const Case> cases, Seconds cost_
   // No longer than a deadline or Ctrl-C can wait, and no more results than memory can hold.
   constexpr Seconds kLongestAhead{0.2};
   constexpr std::int64_t kMostElements = 1 << 20;
+  Seconds longest = kLongestAhead;
+  if (examiner.compiles()) {
+    constexpr Seconds kUsualCost{0.08};
+    cost_of_one = kUsualCost;
+    const Deadline& end = deadlines.turn ? deadlines.turn : deadlines.run;
+    longest = end ? Seconds(*end - Clock::now()) : Seconds::max();
+  }
   std::vector<const Call*> calls;
   std::int64_t elements = 0;
   for (const Case& one : cases) {
     if (is_thrifty(one) != is_thrifty(cases[0]) || !one.earlier.empty()) break;
     calls.push_back(&one.drawn.call);
     elements += std::min(largest_tensor(one.drawn.call), kMostElements);
-    if (cost_of_one * calls.size() >= kLongestAhead || elements >= kMostElements) break;
+    if (cost_of_one * calls.size() >= longest || elements >= kMostElements) break;
   }
   set_terms(cases[0]);
   return examiner.begin(calls, is_thrifty(cases[0]));

@@ -38,6 +38,10 @@ class GivenCases : public CaseSource {
   std::deque<Case> waiting_;
 };
 
+/// Now and then has the inexact inputs of a generated call require gradients, if the pair knows
+/// of such. Calls that one compiled kernel can serve are treated alike.
+Call with_gradients(const Pairing& sides, Call call);
+
 /// The cases of a corpus as they are, and then generated ones: `count` in all, but at least half
 /// as many generated.
 class GeneratedCases final : public GivenCases {
@@ -52,6 +56,13 @@ class GeneratedCases final : public GivenCases {
   Choices& choices() { return *choices_; }
 
  private:
+  /// Code that was compiled for dynamic sizes is run at a second set of them.
+  Call at_other_sizes(Call call);
+
+  Examiner& examiner_;
+  DrawOptions options_;
+  std::uint64_t signature_ = 0;  ///< of the last case
+  std::int64_t cases_of_signature_ = 0;
   Generator generator_;
   std::unique_ptr<Choices> choices_;
   const std::vector<Call>* seeds_;  ///< until the generator has them

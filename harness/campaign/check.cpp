@@ -17,7 +17,9 @@ namespace {
 std::int64_t cases_per_signature(const Examiner& examiner, const CheckSettings& settings) {
   constexpr std::int64_t kLeastSignatures = 24;
   constexpr std::int64_t kMostCases = 50;
+  constexpr std::int64_t kValueSetsInAGraph = 6;
   if (!examiner.compiles()) return 0;
+  if (examiner.has_storage()) return kValueSetsInAGraph;
   return std::clamp<std::int64_t>(case_budget(examiner, settings) / kLeastSignatures, 1,
                                   kMostCases);
 }
@@ -55,16 +57,19 @@ DrawOptions draw_options(const Examiner& examiner, const CheckSettings& settings
   const Capabilities& subject = examiner.subject();
   const Capabilities& reference = examiner.reference();
   const bool values = subject.holds_data && reference.holds_data;
-  const bool devices = subject.devices == Devices::Labels && reference.devices != Devices::Own;
-  return {.values = values,
-          .extreme_values = values && (subject.gives_bounds || reference.gives_bounds),
-          .all_dtypes = subject.all_dtypes && reference.all_dtypes,
-          .devices = devices,
-          .mixed_devices = devices && reference.devices == Devices::Labels && !subject.all_dtypes &&
-                           !reference.all_dtypes,
-          .huge_sizes = !subject.holds_data && !reference.holds_data,
-          .dtypes = settings.dtypes,
-          .cases_per_signature = cases_per_signature(examiner, settings)};
+  const bool devices = subject.devices == Devices::Labels && !reference.has_own_device();
+  const bool for_compilers = values && examiner.compiles() && examiner.has_storage();
+  return {
+      .values = values,
+      .extreme_values = values && (subject.gives_bounds || reference.gives_bounds || for_compilers),
+      .all_dtypes = subject.all_dtypes && reference.all_dtypes,
+      .devices = devices,
+      .mixed_devices = devices && reference.devices == Devices::Labels && !subject.all_dtypes &&
+                       !reference.all_dtypes,
+      .huge_sizes = !subject.holds_data && !reference.holds_data,
+      .dtypes = settings.dtypes,
+      .cases_per_signature = cases_per_signature(examiner, settings),
+      .for_compilers = for_compilers};
 }
 
 std::optional<std::string> obstacle_to(const Task& task) {

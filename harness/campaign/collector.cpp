@@ -61,8 +61,10 @@ std::optional<NoVerdict> Collector::add(const Evidence& evidence, bool tampered)
   const bool is_first_sound_case = known != nullptr && known->only_when_tampered && !tampered &&
                                    is_internal(*evidence.call.schema) &&
                                    severity(evidence.mismatch.kind) > Severity::Low;
-  if (known == nullptr || is_first_sound_case || may_hide_another_cause(*known, evidence) ||
-      (!examiner_.compiles() && deserves_another_start(*known))) {
+  const bool can_afford_more = !examiner_.compiles();
+  if (known == nullptr ||
+      (can_afford_more && (is_first_sound_case || may_hide_another_cause(*known, evidence) ||
+                           deserves_another_start(*known)))) {
     const Deadline end = deadlines_.cutoff(0.5);
     Finding finding = investigate(evidence, tampered);
     // A shrink that was cut short leaves needs that are none, which would pass for another cause.
@@ -161,7 +163,9 @@ bool Collector::confirm(Finding& finding) {
   if (!shows) return is_out_of_time();
   finding.modes.clear();
   const std::vector<Mode>& modes = examiner_.subject().modes;
-  for (const Mode& mode : modes.size() > 1 ? modes : std::vector<Mode>{}) {
+  if (modes.size() == 1 || (examiner_.compiles() && severity(finding.kind()) == Severity::Low))
+    return true;
+  for (const Mode& mode : modes) {
     Evidence there = evidence;
     there.mode = mode;
     if (mode.name == evidence.mode.name || examiner_.reproduce(evidence.call, there))
@@ -203,6 +207,7 @@ std::vector<Finding> Collector::confirmed(OpSummary& summary) {
     Evidence& evidence = finding.evidence;
     confirmed_.insert_or_assign(finding.id(), evidence.call);
     evidence.subject.past = evidence.reference.past = nullptr;
+    evidence.has_backward = examiner_.runs_backward(evidence.call);
     finding.garbage = garbage_reason(evidence, finding.only_when_tampered);
     if (!evidence.intermittent) continue;
     evidence.intermittent->cases = std::max(evidence.intermittent->cases, summary.cases);

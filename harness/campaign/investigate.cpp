@@ -6,7 +6,10 @@
 namespace conform {
 namespace {
 
-constexpr std::size_t kCompilationsPerShrink = 30;
+// How many new signatures a shrink may try on a side that compiles, by the finding's severity.
+constexpr std::size_t kCompilations[] = {0, 5, 14};
+constexpr std::size_t kCheapCompilations[] = {8, 25, 60};
+constexpr std::size_t kExports = 30;
 
 /// A try at a hang costs time, and one at a crash or after earlier calls a process. Low findings
 /// are many.
@@ -21,18 +24,32 @@ int shrink_budget(const Evidence& evidence) {
 
 Evidence smallest_showing(Examiner& examiner, const Evidence& evidence, bool keeps_sense,
                           Deadline end) {
-  Evidence smallest = evidence;
-  const std::size_t most_compilations = examiner.compilations() + kCompilationsPerShrink;
-  const auto still_fails = [&](const Call& call) {
-    if (examiner.compilations() >= most_compilations && examiner.would_compile(call)) return false;
-    if (must_stop(end) || (keeps_sense && !keeps_ties(evidence.call, call))) return false;
-    auto again = examiner.reproduce(call, evidence);
-    if (!again) return false;
-    smallest = *std::move(again);
-    return true;
+  const auto shrunk = [&](const Evidence& start, std::size_t compilations) {
+    Evidence smallest = start;
+    const std::size_t most_compilations = examiner.compilations() + compilations;
+    const auto still_fails = [&](const Call& call) {
+      if (examiner.compilations() >= most_compilations && examiner.would_compile(call))
+        return false;
+      if (must_stop(end) || (keeps_sense && !keeps_ties(start.call, call))) return false;
+      auto again = examiner.reproduce(call, start);
+      if (!again) return false;
+      smallest = *std::move(again);
+      return true;
+    };
+    shrink(start.call, still_fails, shrink_budget(start));
+    return smallest;
   };
-  shrink(evidence.call, still_fails, shrink_budget(evidence));
-  return smallest;
+  const Severity weight = severity(evidence.mismatch.kind);
+  for (const Mode& mode : examiner.subject().cheaper_modes) {
+    Evidence wanted = evidence;
+    wanted.mode = mode;
+    const std::optional<Evidence> there = examiner.reproduce(evidence.call, wanted);
+    if (!there) continue;
+    const Evidence smallest = shrunk(*there, kCheapCompilations[static_cast<int>(weight)]);
+    if (auto in_full = examiner.reproduce(smallest.call, evidence)) return *std::move(in_full);
+  }
+  return shrunk(evidence,
+                examiner.has_storage() ? kCompilations[static_cast<int>(weight)] : kExports);
 }
 
 }  // namespace conform

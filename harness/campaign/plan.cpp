@@ -45,11 +45,9 @@ std::vector<Pair> chosen_pairs(const PairChoice& choice, const Workbench& workbe
     if (std::ranges::count(pairs, pair) == 0) pairs.push_back(pair);
   }
   if (!pairs.empty()) return pairs;
-  pairs = {{"metaops", "oracle"},
-           {"torch-fake", "torch-cpu"},
-           {"torch-symbolic", "torch-cpu"},
-           {"metaops", "torch-cpu"},
-           {"torch-cpu", "oracle"}};
+  pairs = {{"metaops", "oracle"},           {"torch-fake", "torch-cpu"},
+           {"torch-symbolic", "torch-cpu"}, {"torch-decomp", "torch-cpu"},
+           {"metaops", "torch-cpu"},        {"torch-cpu", "oracle"}};
   if (choice.reference) workbench.make(*choice.reference);
   std::erase_if(pairs, [&](const Pair& pair) {
     return !workbench.has(pair.subject) || !workbench.has(pair.reference) ||

@@ -29,6 +29,7 @@ TaskResult recheck_task(const Task& task, const std::vector<Finding>& earlier, S
             evidence.mismatch.symptom != finding.evidence.mismatch.symptom)
           continue;
         evidence.subject.past = evidence.reference.past = nullptr;
+        evidence.has_backward = finding.evidence.has_backward;
         finding.evidence = std::move(evidence);
         shows = true;
       }

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
+#include "core/text.h"
 #include "harness/compare/values.h"
 #include "harness/edit/tensor_edits.h"
 
@@ -56,8 +58,8 @@ std::string_view role_of_result(const Call& call, const TensorResult& result) {
 /// Compares one tensor, which the messages call `label` and the symptoms `role`.
 class TensorComparison {
  public:
-  TensorComparison(Place place, std::string role, std::vector<Mismatch>& found)
-      : place_(std::move(place)), role_(std::move(role)), found_(found) {}
+  TensorComparison(Place place, std::string label, std::string role, std::vector<Mismatch>& found)
+      : place_(std::move(place)), label_(std::move(label)), role_(std::move(role)), found_(found) {}
 
   /// `truth` has bounds, if it is to judge between the two.
   void run(const TensorResult& subject, const TensorResult& reference, const TensorResult* truth) {
@@ -69,6 +71,12 @@ class TensorComparison {
     }
     if (subject.layout != reference.layout) {
       return differ(Kind::Stride, "layout", subject.layout, reference.layout);
+    }
+    if (subject.flags != reference.flags) {
+      const auto text = [](const TensorResult& one) {
+        return one.flags.empty() ? "none" : join(one.flags, ", ");
+      };
+      differ(Kind::DType, "flags", text(subject), text(reference));
     }
     if (!compare_sizes(subject, reference) || subject.layout != "strided") return;
     const Dims& sizes = reference.open_sizes.empty() ? reference.sizes : subject.sizes;
@@ -83,11 +91,9 @@ class TensorComparison {
   }
 
   void differ(Kind kind, std::string_view what, std::string_view got, std::string_view expected) {
-    const std::string label = place_.result ? fmt::format("result {}", *place_.result)
-                                            : fmt::format("argument {}", place_.argument);
     found_.push_back(
         {kind, fmt::format("{} of {}", what, role_),
-         fmt::format("{} of {}: {}, but the reference has {}", what, label, got, expected),
+         fmt::format("{} of {}: {}, but the reference has {}", what, label_, got, expected),
          place_});
   }
 
@@ -123,8 +129,11 @@ class TensorComparison {
     };
     if (subject.shares != reference.shares) {
       differ(Kind::Alias, "storage", owner(subject), owner(reference));
-    } else if (!subject.shares.empty() && subject.offset != reference.offset &&
-               subject.open_sizes.empty() && reference.open_sizes.empty()) {
+      // Where values are computed, the place of a result in a storage of its own is nobody's
+      // concern.
+    } else if ((!subject.shares.empty() || !subject.elements || !reference.elements) &&
+               subject.offset != reference.offset && subject.open_sizes.empty() &&
+               reference.open_sizes.empty()) {
       differ(Kind::Stride, "storage offset", std::to_string(subject.offset),
              std::to_string(reference.offset));
     }
@@ -162,6 +171,7 @@ class TensorComparison {
   }
 
   Place place_;
+  std::string label_;
   std::string role_;
   std::vector<Mismatch>& found_;
 };
@@ -178,14 +188,19 @@ bool numbers_agree(const NumberResult& a, const NumberResult& b) {
   return *a.value == *b.value || a.value->to_complex() == b.value->to_complex();
 }
 
-void compare_result(const Call& call, std::size_t index, const Result& subject,
-                    const Result& reference, const Result* truth, std::vector<Mismatch>& found) {
+void compare_result(const Call& call, std::size_t index, const std::string& gradient_of,
+                    const Result& subject, const Result& reference, const Result* truth,
+                    std::vector<Mismatch>& found) {
   const auto* tensor = std::get_if<TensorResult>(&reference);
   std::string role(tensor != nullptr ? role_of_result(call, *tensor) : "a result");
   if (call.schema->results.size() > 1 && index < call.schema->results.size()) {
     role += fmt::format(", number {}", index);
   }
-  TensorComparison comparison({.result = index}, role, found);
+  if (!gradient_of.empty())
+    role = "the gradient of " + gradient_of.substr(0, gradient_of.find('['));
+  const std::string label =
+      gradient_of.empty() ? fmt::format("result {}", index) : "the gradient of " + gradient_of;
+  TensorComparison comparison({.result = index}, label, role, found);
   if (subject.index() != reference.index()) {
     comparison.differ(Kind::Size, "presence", kind_of_result(subject), kind_of_result(reference));
   } else if (tensor != nullptr) {
@@ -198,6 +213,30 @@ void compare_result(const Call& call, std::size_t index, const Result& subject,
   } else if (kind_of_result(subject) != kind_of_result(reference)) {
     comparison.differ(Kind::Value, "value", kind_of_result(subject), kind_of_result(reference));
   }
+}
+
+/// A compiler takes sizes that share a symbol for equal, or a fixed way apart.
+std::optional<Mismatch> symbol_with_two_values(const Outcome& subject, const Outcome& reference) {
+  std::map<std::string_view, double> values;
+  for (std::size_t i = 0; i < subject.results.size(); ++i) {
+    const auto* claim = std::get_if<TensorResult>(&subject.results[i]);
+    const auto* actual = std::get_if<TensorResult>(&reference.results[i]);
+    if (!claim || !actual || claim->sizes.size() != actual->sizes.size()) continue;
+    for (const OpenSize& open : claim->open_sizes) {
+      if (open.symbol.empty() || is_open(*actual, open.dim)) continue;
+      const double value = static_cast<double>(actual->sizes[open.dim] - open.offset) / open.factor;
+      const double first = values.try_emplace(open.symbol, value).first->second;
+      if (first == value) continue;
+      return Mismatch{
+          Kind::Size,
+          "one dynamic size for two values",
+          fmt::format("size {} of result {} is declared with the dynamic size of another, "
+                      "which would have to be both {} and {}",
+                      open.dim, i, first, value),
+          {.result = i, .is_about_all_sizes = true}};
+    }
+  }
+  return std::nullopt;
 }
 
 const TensorResult* after_call(const Outcome& outcome, std::string_view argument) {
@@ -226,7 +265,7 @@ void compare_argument(const Call& call, const TensorSlot<const TensorSpec>& slot
   const TensorResult untouched{spec.dtype,  spec.sizes,  spec.strides,
                                spec.offset, spec.device, slot.name};
   const std::size_t first = found.size();
-  TensorComparison({.argument = slot.name}, "a written argument", found)
+  TensorComparison({.argument = slot.name}, "argument " + slot.name, "a written argument", found)
       .run(got != nullptr ? *got : untouched, expected != nullptr ? *expected : untouched,
            truth != nullptr ? after_call(*truth, slot.name) : nullptr);
   // One side has reshaped an argument that the schema promises to leave alone.
@@ -249,9 +288,10 @@ std::vector<Mismatch> compare_results(const Call& call, const Outcome& subject,
   std::vector<Mismatch> found;
   for (std::size_t i = 0; i < subject.results.size(); ++i) {
     const bool has_truth = truth != nullptr && i < truth->results.size();
-    compare_result(call, i, subject.results[i], reference.results[i],
+    compare_result(call, i, reference.gradient_at(i), subject.results[i], reference.results[i],
                    has_truth ? &truth->results[i] : nullptr, found);
   }
+  if (auto untied = symbol_with_two_values(subject, reference)) found.push_back(*std::move(untied));
   if (subject.arguments_after.empty() && reference.arguments_after.empty()) return found;
   for (const auto& slot : call.tensors())
     compare_argument(call, slot, subject, reference, truth, found);

@@ -130,6 +130,13 @@ Call on_device(Call call, Device device) {
   return call;
 }
 
+Call with_gradient(Call call, Gradient gradient) {
+  for (const auto& slot : call.tensors()) {
+    if (slot.spec->gradient != Gradient::None) slot.spec->gradient = gradient;
+  }
+  return call;
+}
+
 bool is_all_on_cpu(const Call& call) {
   bool all = true;
   for_each_tensor(call, [&](const TensorSpec& tensor) { all &= tensor.device.is_cpu(); });

@@ -35,6 +35,8 @@ Call with_axis_narrowed(Call call, Axis axis, std::int64_t size, std::int64_t st
 Call with_dtype_replaced(Call call, DType from, DType to);
 /// Tensors and device arguments alike.
 Call on_device(Call call, Device device);
+/// Of the tensors that require a gradient.
+Call with_gradient(Call call, Gradient gradient);
 bool is_all_on_cpu(const Call& call);
 
 /// Calls `visit` on each value, and each item of a list, with its parameter.

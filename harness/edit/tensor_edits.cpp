@@ -34,6 +34,7 @@ Dims strides_like(const TensorSpec& tensor, const Dims& sizes) {
 /// `shift` is added to each index before it wraps around the old size.
 TensorSpec cut(const TensorSpec& tensor, const Dims& sizes, const Dims& shift) {
   TensorSpec result{tensor.dtype, sizes, strides_like(tensor, sizes), tensor.offset, tensor.device};
+  result.gradient = tensor.gradient;
   const auto* values = std::get_if<TensorSpec::Values>(&tensor.data);
   if (values == nullptr) result.data = tensor.data;
   // A sweep lists more values than the cap, and keeps them while it is cut down.
@@ -102,6 +103,7 @@ TensorSpec with_new_dim(const TensorSpec& tensor, std::size_t dim, std::int64_t 
 
 TensorSpec with_dtype(TensorSpec tensor, DType dtype) {
   tensor.dtype = dtype;
+  if (!is_inexact(dtype)) tensor.gradient = Gradient::None;
   if (auto* values = std::get_if<TensorSpec::Values>(&tensor.data)) {
     for (Scalar& value : *values) value = nearest_element(dtype, value);
   } else if (auto* fill = std::get_if<TensorSpec::Fill>(&tensor.data)) {

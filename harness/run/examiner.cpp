@@ -45,6 +45,11 @@ NoVerdict why_declined(const Outcome& outcome) {
 
 }  // namespace
 
+bool is_compiled_in(const Mode& mode, const Call& call) {
+  constexpr int kPoorlyMixedBits = 20;
+  return (hash_without_sizes(call) >> kPoorlyMixedBits) % mode.period == 0;
+}
+
 OpenCase Examiner::opened(const Call& call, Outcome reference, bool thriftily) {
   OpenCase open{std::move(reference)};
   const Status status = open.reference.status;
@@ -54,10 +59,13 @@ OpenCase Examiner::opened(const Call& call, Outcome reference, bool thriftily) {
   const Effort effort = thriftily ? thrift_.effort_for(call, open.reference) : Effort::EveryMode;
   for (const Mode& mode : subject().modes) {
     if (effort == Effort::Nothing || (effort == Effort::FirstMode && !open.modes.empty())) break;
-    // By the call, so that the values which share a compiled kernel share its modes too.
-    if (thriftily && mode.period > 1 && (hash_without_data(call) >> 20) % mode.period != 0)
-      continue;
-    open.modes.push_back({&mode});
+    if (!thriftily || mode.period == 1) {
+      open.modes.push_back({&mode});
+    } else if (compiles() ? is_compiled_in(mode, call) : ++cases_for_[&mode] % mode.period == 0) {
+      // To compile a call twice would halve the calls that a run can try.
+      if (compiles()) open.modes.clear();
+      open.modes.push_back({&mode});
+    }
   }
   return open;
 }
@@ -71,20 +79,29 @@ std::vector<OpenCase> Examiner::begin(std::span<const Call* const> calls, bool t
       cases.push_back(opened(*calls[cases.size()], std::move(outcome), thriftily));
   } while (compiles() && cases.size() < calls.size());
   for (const Mode& mode : subject().modes) {
-    std::vector<const Call*> asked;
-    std::vector<std::optional<Outcome>*> places;
-    for (std::size_t i = 0; i < cases.size() && subject().runs_ahead && !mode.symbolic; ++i) {
-      const auto due = std::ranges::find(cases[i].modes, &mode, &OpenCase::InMode::mode);
-      if (due == cases[i].modes.end()) continue;
-      asked.push_back(calls[i]);
-      places.push_back(&due->subject);
-    }
-    for (std::size_t done = 0; done < asked.size() && (done == 0 || compiles());) {
-      for (Outcome& outcome : ask_many(Side::Subject, std::span(asked).subspan(done), mode))
-        *places[done++] = std::move(outcome);
-    }
+    if (!subject().runs_ahead || mode.symbolic) continue;
+    // An invalid call may raise while it runs, and take its whole graph with it.
+    ask_ahead(calls, cases, mode,
+              [&](const Outcome& one) { return !compiles() || one.returned(); });
+    ask_ahead(calls, cases, mode, [&](const Outcome& one) { return compiles() && one.refused(); });
   }
   return cases;
+}
+
+void Examiner::ask_ahead(std::span<const Call* const> calls, std::vector<OpenCase>& cases,
+                         const Mode& mode, const std::function<bool(const Outcome&)>& is_chosen) {
+  std::vector<const Call*> asked;
+  std::vector<std::optional<Outcome>*> places;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const auto due = std::ranges::find(cases[i].modes, &mode, &OpenCase::InMode::mode);
+    if (due == cases[i].modes.end() || !is_chosen(cases[i].reference)) continue;
+    asked.push_back(calls[i]);
+    places.push_back(&due->subject);
+  }
+  for (std::size_t done = 0; done < asked.size() && (done == 0 || compiles());) {
+    for (Outcome& outcome : ask_many(Side::Subject, std::span(asked).subspan(done), mode))
+      *places[done++] = std::move(outcome);
+  }
 }
 
 Verdict Examiner::examine(const Call& call, bool thriftily) {
@@ -171,7 +188,8 @@ void Examiner::judge(const Call& call, const Mode& mode, std::span<const Call> r
   if (!verdict.no_verdict) verdict.no_verdict = gap_in(call, verdict);
 
   const bool moved = aspects(call) == Aspects::OnlyDevices;
-  const std::vector<Mismatch> mismatches = compare_with_truth(*this, call, subject, reference);
+  const auto [mismatches, gap] = compare_with_truth(*this, call, subject, reference);
+  if (gap) verdict.no_verdict = gap;
   for (const Mismatch& mismatch : mismatches) {
     if (is_refused_for_its_data(call, mismatch)) {
       verdict.no_verdict = {Gap::RefusedData, reference.message};

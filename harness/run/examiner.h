@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -37,6 +38,9 @@ struct OpenCase {
   std::vector<InMode> modes;  ///< those that it is tried in
 };
 
+/// Whether a generated call goes to that mode of a compiler. Calls that one kernel can serve agree.
+bool is_compiled_in(const Mode& mode, const Call& call);
+
 /// Runs cases on a subject and a reference, and compares.
 class Examiner : public Pairing {
  public:
@@ -57,6 +61,9 @@ class Examiner : public Pairing {
 
  private:
   OpenCase opened(const Call& call, Outcome reference, bool thriftily);
+  /// Of the cases that are due in that mode, those whose reference's outcome is chosen.
+  void ask_ahead(std::span<const Call* const> calls, std::vector<OpenCase>& cases, const Mode& mode,
+                 const std::function<bool(const Outcome&)>& is_chosen);
   void examine_in_mode(const Call& call, const Mode& mode, bool at_other_sizes, Verdict& verdict);
   /// Compares the verdict's two outcomes.
   void judge(const Call& call, const Mode& mode, std::span<const Call> resized, Verdict& verdict);
@@ -64,6 +71,7 @@ class Examiner : public Pairing {
   bool is_refused_for_its_data(const Call& call, const Mismatch& mismatch);
 
   Thrift thrift_;
+  std::map<const Mode*, std::int64_t> cases_for_;
 };
 
 }  // namespace conform

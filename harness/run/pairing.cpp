@@ -33,6 +33,15 @@ std::uint64_t hash_without_data(Call call) {
   return stable_hash(to_text(case_file_of(call)));
 }
 
+std::uint64_t hash_without_sizes(const Call& call) {
+  Call bare = call;
+  for (const auto& slot : bare.tensors()) {
+    for (std::int64_t& size : slot.spec->sizes) size = std::min<std::int64_t>(size, 2);
+    slot.spec->strides = row_major_strides(slot.spec->sizes);
+  }
+  return hash_without_data(std::move(bare));
+}
+
 void Pairing::Member::restart() {
   side.restart();
   past.reset();
@@ -61,26 +70,37 @@ bool Pairing::would_compile(const Call& call) const {
 }
 
 std::optional<Call> Pairing::fitted(const Call& call) const {
+  const bool goes_to_cuda =
+      reference().devices == Devices::Cuda && has_storage() &&
+      (subject().devices == Devices::Labels || subject().devices == Devices::Real);
   const bool keeps_labels =
-      has_storage() && subject().devices == Devices::Labels && reference().devices != Devices::Own;
-  if (has_storage() && (keeps_labels || is_all_on_cpu(call))) return std::nullopt;
-  Call plain = on_device(call, {});
+      has_storage() && subject().devices == Devices::Labels && !reference().has_own_device();
+  // A compiler gives an operator with that tag nothing else.
+  const bool keeps_layouts = has_storage() && !call.schema->has_tag("needs_contiguous_strides");
+  const bool keeps_gradients = autograd() != Autograd::None;
+  if (!goes_to_cuda && keeps_layouts && (keeps_labels || is_all_on_cpu(call)) &&
+      (keeps_gradients || gradient_of(call) == Gradient::None))
+    return std::nullopt;
+  Call plain = keeps_labels ? call : on_device(call, goes_to_cuda ? Device::cuda(0) : Device{});
+  if (goes_to_cuda && call.tensors().empty() && call.schema->find("device"))
+    plain["device"] = Device::cuda(0);
   for (const auto& slot : plain.tensors()) {
-    if (!has_storage()) *slot.spec = with_plain_layout(*slot.spec);
+    if (!keeps_layouts) *slot.spec = with_plain_layout(*slot.spec);
+    if (!keeps_gradients) slot.spec->gradient = Gradient::None;
   }
   return plain == call ? std::nullopt : std::optional(std::move(plain));
 }
 
 Aspects Pairing::aspects(const Call& call) const {
   if (!has_storage()) return Aspects::NoStorage;
-  if (subject().devices == Devices::Own || reference().devices == Devices::Own) {
-    return Aspects::NoDevices;
-  }
+  if (reference().devices == Devices::Cuda && !is_all_on_cpu(call)) return Aspects::All;
+  if (subject().has_own_device() || reference().has_own_device()) return Aspects::NoDevices;
   return is_moved(Side::Reference, call) ? Aspects::OnlyDevices : Aspects::All;
 }
 
 bool Pairing::is_moved(Side side, const Call& call) const {
-  return side == Side::Reference && reference().devices == Devices::CpuOnly && !is_all_on_cpu(call);
+  return side == Side::Reference && reference().devices != Devices::Labels &&
+         !reference().has_own_device() && !is_all_on_cpu(call);
 }
 
 bool Pairing::wants_values(const Call& call) const {
@@ -103,12 +123,16 @@ Request Pairing::request_for(const Call& call, const Call& as_sent, const Mode& 
           .patience = terms.patience,
           .time_left = terms.cutoff ? Seconds(*terms.cutoff - Clock::now()).count() : HUGE_VAL,
           .is_alone = terms.is_alone,
-          .is_given = terms.is_given};
+          .is_given = terms.is_given,
+          .wants_gradients = runs_backward(call)};
 }
 
 void Pairing::settle(Side side, const Call& call, Outcome& outcome) {
   Member& member = side == Side::Subject ? subject_ : reference_;
   if (member.side.capabilities().compiles) compiled_.insert(hash_without_data(call));
+  // An operator may have no derivative, for any call or for this one.
+  if (side == Side::Reference && outcome.failed_in_backward && outcome.status != Status::Declined)
+    outcome = Outcome::declined(Gap::NoBackward, outcome.message);
   if (is_moved(side, call)) outcome = with_devices_by_rule(call, std::move(outcome));
   if (!member.side.capabilities().keeps_state) return;
   outcome.past = member.past;

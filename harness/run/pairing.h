@@ -29,11 +29,15 @@ class Pairing {
   const Capabilities& subject() const { return subject_.side.capabilities(); }
   const Capabilities& reference() const { return reference_.side.capabilities(); }
   bool has_storage() const { return subject().has_storage && reference().has_storage; }
-  /// The call without the layouts and devices that this pair cannot take, if it has any.
+  Autograd autograd() const { return std::min(subject().autograd, reference().autograd); }
+  /// The call with the layouts, devices and gradients that this pair takes, if it has others.
   std::optional<Call> fitted(const Call& call) const;
   /// What can be compared on a call that fits.
   Aspects aspects(const Call& call) const;
   bool wants_values(const Call& call) const;
+  bool runs_backward(const Call& call) const {
+    return autograd() == Autograd::Backward && gradient_of(call) != Gradient::None;
+  }
 
   Outcome ask(Side side, const Call& call, const Mode& mode, std::span<const Call> resized = {});
   /// As `Implementation::run_many`, it may stop early.
@@ -84,5 +88,7 @@ class Pairing {
 
 /// Equal for calls that differ in their tensors' values alone.
 std::uint64_t hash_without_data(Call call);
+/// The same, and in their sizes above 1.
+std::uint64_t hash_without_sizes(const Call& call);
 
 }  // namespace conform

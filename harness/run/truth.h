@@ -4,9 +4,14 @@
 
 namespace conform {
 
+struct Comparison {
+  std::vector<Mismatch> mismatches;
+  std::optional<NoVerdict> gap;  ///< if values differ, and nothing can say which are right
+};
+
 /// `compare`, for any pair. Where neither side gives error bounds and their values differ, the
 /// oracle judges between them, or else further runs of the reference do (docs/tolerance.md).
-std::vector<Mismatch> compare_with_truth(Pairing& sides, const Call& call, const Outcome& subject,
-                                         const Outcome& reference);
+Comparison compare_with_truth(Pairing& sides, const Call& call, const Outcome& subject,
+                              const Outcome& reference);
 
 }  // namespace conform

@@ -55,7 +55,8 @@ Calls halves_of_a_long_vector(const Call& call) {
 }
 
 Calls default_arguments(const Call& call) {
-  Calls calls{on_device(call, {})};
+  Calls calls{on_device(call, {}), with_gradient(call, Gradient::None),
+              with_gradient(call, Gradient::Contiguous)};
   for (std::size_t i = 0; i < call.arguments.size(); ++i) {
     const Parameter& parameter = call.schema->arguments[i];
     if (parameter.default_value || parameter.type.optional) {

@@ -49,6 +49,8 @@ void add_input_traits(const TensorSpec& tensor, Traits& traits) {
   if (differs_only_in_unit_strides(tensor)) traits.emplace(kUnitStrides);
   if (is_expanded(tensor)) traits.insert("expanded");
   if (!tensor.can_be_allocated()) traits.insert("huge");
+  if (tensor.gradient != Gradient::None) traits.insert("requires-grad");
+  if (tensor.gradient > Gradient::Contiguous) traits.insert("strided-gradient");
   if (has_non_finite_value(tensor)) traits.insert("non-finite");
 }
 
@@ -134,9 +136,9 @@ bool has_all(const Traits& traits, const std::vector<std::string>& needs) {
 
 bool is_trait(std::string_view text) {
   static const std::set<std::string_view> kFixed{
-      "empty",      "0-d",          "strided",      "expanded",    "huge",
-      "non-finite", "mixed-dtypes", "device",       "same-tensor", "number-as-tensor",
-      "sized-out",  "strided-out",  "earlier-call", "luck",        kUnitStrides};
+      "empty",        "0-d",    "strided",       "expanded",         "huge",      "non-finite",
+      "mixed-dtypes", "device", "same-tensor",   "number-as-tensor", "sized-out", "strided-out",
+      "earlier-call", "luck",   "requires-grad", "strided-gradient", kUnitStrides};
   return kFixed.contains(text) || text.starts_with(kArgumentPrefix) ||
          std::ranges::any_of(tensor_dtypes(),
                              [&](DType dtype) { return dtype_trait(dtype) == text; });

@@ -12,7 +12,8 @@ namespace {
 Reply decode_reply(std::string_view line) {
   try {
     const Json json = Json::parse(line);
-    return {outcome_from_json(json), false, json.value("loaded", std::vector<std::string>{})};
+    return {outcome_from_json(json), json.contains("spoils"),
+            json.value("loaded", std::vector<std::string>{})};
   } catch (const InputError& error) {
     return {Outcome::declined(Gap::Undescribable, error.what())};
   } catch (const Json::exception& error) {

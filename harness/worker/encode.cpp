@@ -107,6 +107,7 @@ class Encoder {
     add_dims("strides", spec.strides);
     if (std::ranges::any_of(shape_.parameters_of(slot), &Parameter::written))
       text_ += R"("written":true,)";
+    if (spec.gradient != Gradient::None) text_ += R"("requires_grad":true,)";
     if (with_data_) add_data(spec);
     end('}');
   }
@@ -146,6 +147,10 @@ std::string encode_request(std::string_view side, bool holds_data, const Request
   text.append(R"("side":")").append(side).append(R"(","op":")").append(request.call.op());
   text.append(R"(","mode":)")
       .append(request.mode.name.empty() ? R"("")" : dump_json(request.mode.name));
+  if (request.wants_gradients) {
+    text += fmt::format(R"(,"incoming":"{}")",
+                        kGradientNames[static_cast<int>(gradient_of(request.call))]);
+  }
   text.append(request.is_alone ? R"(,"alone":true)" : R"(,"alone":false)");
   text.append(request.wants_values ? R"(,"values":true})" : R"(,"values":false})");
   return text;

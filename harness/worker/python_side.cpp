@@ -121,13 +121,23 @@ class PythonSide final : public Implementation {
     const int place = texts.size() == 1 ? 0 : death ? death->place : -1;
     Outcome fatal = Outcome::failure(Status::Crashed,
                                      death ? death->how : "took the whole worker down with it");
-    if (place < 0 || place >= std::ssize(texts)) return ask(texts.first(texts.size() / 2), lead);
+    if (place < 0 || place >= std::ssize(texts)) return in_halves(texts, lead, fatal.message);
     std::vector<Outcome> answers;
     if (place > 0) answers = ask(texts.first(place), lead);
     if (std::ssize(answers) < place || (place > 0 && !child_)) return answers;
     restart();
     const bool may_be_from_outside = death && death->signal == SIGKILL && !is_retry;
     answers.push_back(may_be_from_outside ? retried(texts[place], lead, fatal.message) : fatal);
+    return answers;
+  }
+
+  /// For a death in code that served several calls.
+  std::vector<Outcome> in_halves(Texts texts, const Request& lead, const std::string& trouble) {
+    const std::size_t half = texts.size() / 2;
+    std::vector<Outcome> answers = ask(texts.first(half), lead);
+    if (answers.size() < half || !child_) return answers;
+    std::ranges::move(ask(texts.subspan(half), lead), std::back_inserter(answers));
+    if (child_) answers[0] = Outcome::declined(Gap::OnlyInSharedCode, "the subject " + trouble);
     return answers;
   }
 
@@ -155,6 +165,7 @@ class PythonSide final : public Implementation {
   }
 
   void note_loaded(const std::string& file) {
+    if (file.starts_with(supervisor_.scratch().native())) return;
     if (loaded_.insert(file).second) newly_loaded_[file] = stamp_of(file);
   }
 

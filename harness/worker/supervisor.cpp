@@ -50,9 +50,11 @@ pid_t spawn(const std::string& python, int control, int output) {
   return pid;
 }
 
-std::string start_message(const WorkerSettings& settings) {
-  Json message{
-      {"imports", settings.imports}, {"sides", settings.sides}, {"traces", settings.traces}};
+std::string start_message(const WorkerSettings& settings, const std::string& scratch) {
+  Json message{{"imports", settings.imports},
+               {"sides", settings.sides},
+               {"traces", settings.traces},
+               {"scratch", scratch}};
   for (const EmbeddedFile& file : worker_sources())
     message["sources"][std::string(file.name)] = file.text;
   for (const EmbeddedFile& file : subject_sources()) {
@@ -73,20 +75,26 @@ PythonSubject subject_from_json(const Json& json, const WorkerSettings& settings
   const auto text = [&](const char* key) {
     return json.at(key).is_null() ? "" : json.value(key, "");
   };
+  const auto choice = [&](const char* key, std::initializer_list<std::string_view> words) {
+    const auto* found = std::ranges::find(words, text(key));
+    if (found == words.end())
+      throw InputError("the subject {} has an unknown '{}'", text("name"), key);
+    return found - words.begin();
+  };
   const std::vector<Mode> modes = modes_from_json(json.at("modes"));
-  const Capabilities capabilities{.holds_data = json.at("holds_data"),
-                                  .all_dtypes = json.at("all_dtypes"),
-                                  .devices = json.at("devices") == "labels" ? Devices::Labels
-                                             : json.at("devices") == "own"  ? Devices::Own
-                                                                            : Devices::CpuOnly,
-                                  .modes = modes,
-                                  .usual_cases = json.at("usual_cases"),
-                                  .has_storage = json.at("has_strides"),
-                                  .compiles = json.at("compiles"),
-                                  .most_elements = settings.memory_bytes,
-                                  .runs_ahead = !modes.at(0).symbolic,
-                                  .keeps_state = true,
-                                  .cheaper_modes = modes_from_json(json.at("cheaper_modes"))};
+  const Capabilities capabilities{
+      .holds_data = json.at("holds_data"),
+      .all_dtypes = json.at("all_dtypes"),
+      .devices = static_cast<Devices>(choice("devices", {"labels", "cpu", "own", "cuda", "real"})),
+      .modes = modes,
+      .usual_cases = json.at("usual_cases"),
+      .has_storage = json.at("has_strides"),
+      .compiles = json.at("compiles"),
+      .most_elements = settings.memory_bytes,
+      .runs_ahead = !modes.at(0).symbolic,
+      .keeps_state = true,
+      .cheaper_modes = modes_from_json(json.at("cheaper_modes")),
+      .autograd = static_cast<Autograd>(choice("autograd", {"none", "flags", "backward"}))};
   return {json.at("name"), capabilities, json.at("needs_tag"), text("obstacle"), text("note")};
 }
 
@@ -113,7 +121,7 @@ void Supervisor::start() {
     pid_ = spawn(settings_.python, theirs.descriptor(), output_);
     control_ = std::move(ours);
   }
-  control_.send(start_message(settings_));
+  control_.send(start_message(settings_, scratch_.path()));
   const std::optional<Json> ready = receive_json(control_, kStartLimit);
   if (!ready || ready->contains("error")) {
     const std::string last_words = stop();

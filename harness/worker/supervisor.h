@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/catalog.h"
+#include "core/scratch.h"
 #include "harness/worker/channel.h"
 #include "harness/worker/isolated.h"
 
@@ -71,6 +72,7 @@ class Supervisor {
   ~Supervisor();
 
   const WorkerSettings& settings() const { return settings_; }
+  const std::filesystem::path& scratch() const { return scratch_.path(); }
   /// Absent if the interpreter has no PyTorch.
   const std::optional<TorchInfo>& torch() const { return torch_; }
 
@@ -85,6 +87,7 @@ class Supervisor {
   std::string stop();
 
   WorkerSettings settings_;
+  ScratchFolder scratch_;  ///< for what compilers write
   std::optional<TorchInfo> torch_;
   std::mutex mutex_;
   Channel control_;

@@ -106,12 +106,7 @@ GridTaps grid_taps(const GridAxis& axis, double coordinate) {
   Real position = position_in_pixels(axis, Real(coordinate).in(axis.dtype), scale);
   if (!position.is_finite()) return unknown_taps(axis);
   const bool is_far_outside = position.highest() < -2 || position.lowest() > axis.size + 1;
-  if (axis.padding == GridPadding::Zeros && is_far_outside) {
-    // Half-precision kernels cast the position to int16, which is undefined beyond its range.
-    const bool wraps =
-        byte_size(axis.dtype) == 2 && std::abs(position.value) + position.error > 32765;
-    return wraps ? unknown_taps(axis) : GridTaps{{}, scale};
-  }
+  if (axis.padding == GridPadding::Zeros && is_far_outside) return {{}, scale};
 
   position = with_folding_error(axis, position);
   // The last pixel's index may itself be more than the dtype can hold.

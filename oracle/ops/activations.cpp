@@ -36,12 +36,11 @@ Tensor gelu(const Tensor& self, const std::string& approximate) {
     if (approximate == "none") return std::erf(x / sqrt2);
     return std::tanh(sqrt2 * inv_sqrtpi * (x + 0.044715 * x * x * x));
   };
-  // oneDNN's conversion to bfloat16 flushes subnormal numbers to zero.
-  const double flushed = self.dtype == DType::BFloat16 ? std::numeric_limits<float>::min() : 0;
   return Pointwise({}, {self}).map<kFloats>([&](Real x) {
     const Real step(curve(x.value), fitted_curve_error(x.format), x.format);
-    // Halving last, as oneDNN does, can overflow; halving first can underflow.
-    return (x * (1.0 + step) * 0.5).with_roundings(1).widened(flushed);
+    return (x * ((1.0 + step) * 0.5))
+        .with_roundings(1)
+        .widened(float_format(x.format).smallest_subnormal());
   });
 }
 

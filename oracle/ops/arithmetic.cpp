@@ -59,11 +59,7 @@ Tensor add_relu(Destination into, const Tensor& self, const Other& other, const 
                                                : Scalar(integer_range(self.dtype).max);
   require_fits(limit, op.dtype());
   return op.map<kKernels>([&]<typename T>(T a, T b) {
-    const T sum = convert<T>(add_scaled(a, b, alpha, op.dtype()), op.dtype());
-    if constexpr (std::is_same_v<T, Real>) {
-      if (sum.may_overflow && sum.value > 0) return Real::unknown();  // it may stop at the limit
-    }
-    return max(sum, T(0));
+    return max(convert<T>(add_scaled(a, b, alpha, op.dtype()), op.dtype()), T(0));
   });
 }
 

@@ -32,8 +32,6 @@ Real quotient(Real a, Real b, Toward toward, DType dtype) {
 Int leftover(Int a, Int b, Toward toward) { return a - quotient(a, b, toward, DType::Int64) * b; }
 
 Real leftover(Real a, Real b, Toward toward) {
-  // Vector kernels go by way of the quotient, and give NaN if that overflows.
-  if (b.value != 0 && (a / b).may_overflow) return Real::unknown();
   const Real rest(std::fmod(a.value, b.value), 0, a.format);
   const bool has_wrong_sign = rest.value != 0 && (rest.value < 0) != (b.value < 0);
   return toward == Toward::MinusInfinity && has_wrong_sign ? rest + b : rest;

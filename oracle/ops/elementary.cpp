@@ -11,50 +11,15 @@ using Plain = std::complex<double>;
 /// What libraries are allowed on complex numbers, in ulps of the result's modulus.
 constexpr double kComplexUlps = 4;
 
-/// Widens the result for an operand at which the usual formula loses more than its ulps.
-struct NoAllowance {
-  template <typename T>
-  T operator()(const T& /*operand*/, const T& result) const {
-    return result;
-  }
-};
-
 /// `function` takes a double or a complex double, and `ulps` is what real kernels may lose.
-template <typename Function, typename Allowance = NoAllowance>
-auto elementary(Function function, double ulps, Allowance allow = {}) {
+template <typename Function>
+auto elementary(Function function, double ulps) {
   return [=](const Tensor& self) {
     return Pointwise({}, {self}, Typing::Inexact).map<kInexact>([&]<typename T>(T x) {
-      return allow(x, evaluate(function, x, std::is_same_v<T, Real> ? ulps : kComplexUlps));
+      return evaluate(function, x, std::is_same_v<T, Real> ? ulps : kComplexUlps);
     });
   };
 }
-
-/// sinh and cosh halve an exponential, which overflows a little before they do.
-struct EarlyOverflow {
-  Real operator()(const Real& x, Real result) const {
-    result.may_overflow = result.may_overflow || exp(abs(x) + 1.0).may_overflow;
-    return result;
-  }
-  Complex operator()(const Complex& /*z*/, const Complex& result) const { return result; }
-};
-
-/// A complex acos is taken as π/2 − asin, so it has the error of a number near π/2.
-struct FromArcsine {
-  Real operator()(const Real& /*x*/, const Real& result) const { return result; }
-  Complex operator()(const Complex& z, const Complex& result) const {
-    return result.widened(kComplexUlps * std::numbers::pi * rounding_unit(z.format()));
-  }
-};
-
-/// A complex log1p divides by (1 + z) − 1, whose reciprocal overflows if it is subnormal.
-struct SubnormalDivisor {
-  Real operator()(const Real& /*x*/, const Real& result) const { return result; }
-  Complex operator()(const Complex& z, const Complex& result) const {
-    const bool overflows =
-        std::abs(z.re.value) <= rounding_unit(z.format()) && (1.0 / z.im).may_overflow;
-    return overflows ? Complex::unknown() : result;
-  }
-};
 
 double exp_minus_one(double x) { return std::expm1(x); }
 
@@ -77,8 +42,7 @@ Plain log_base_two(Plain z) { return std::log(z) / std::numbers::ln2; }
 
 Tensor erf(const Tensor& self) {
   return Pointwise({}, {self}, Typing::Inexact).map<kFloats>([&](Real x) {
-    const Real result = evaluate([](double at) { return std::erf(at); }, x, 1);
-    return kHalves.contains(self.dtype) ? result.widened(fitted_curve_error(x.format)) : result;
+    return evaluate([](double at) { return std::erf(at); }, x, 1);
   });
 }
 
@@ -104,24 +68,23 @@ Tensor atan2(const Tensor& self, const Tensor& other, Destination into) {
 
 // PyTorch calls glibc, Sleef or MKL, by dtype and layout. The ulps allow for the worst of them.
 void register_elementary(Registry& registry) {
-  registry.add("acos.default", elementary([](auto x) { return std::acos(x); }, 1, FromArcsine{}));
+  registry.add("acos.default", elementary([](auto x) { return std::acos(x); }, 1));
   registry.add("acosh.default", elementary([](auto x) { return std::acosh(x); }, 2));
   registry.add("asin.default", elementary([](auto x) { return std::asin(x); }, 1));
   registry.add("asinh.default", elementary([](auto x) { return std::asinh(x); }, 2));
   registry.add("atan.default", elementary([](auto x) { return std::atan(x); }, 1));
   registry.add("atanh.default", elementary([](auto x) { return std::atanh(x); }, 2));
   registry.add("cos.default", elementary([](auto x) { return std::cos(x); }, 3.5));
-  registry.add("cosh.default", elementary([](auto x) { return std::cosh(x); }, 2, EarlyOverflow{}));
+  registry.add("cosh.default", elementary([](auto x) { return std::cosh(x); }, 2));
   registry.add("exp.default", elementary([](auto x) { return std::exp(x); }, 1));
   registry.add("expm1.default", elementary([](auto x) { return exp_minus_one(x); }, 1));
   registry.add("log.default", elementary([](auto x) { return std::log(x); }, 1));
   registry.add("log10.default", elementary([](auto x) { return std::log10(x); }, 2));
-  registry.add("log1p.default",
-               elementary([](auto x) { return log_one_plus(x); }, 1, SubnormalDivisor{}));
+  registry.add("log1p.default", elementary([](auto x) { return log_one_plus(x); }, 1));
   registry.add("log2.default", elementary([](auto x) { return log_base_two(x); }, 1));
 
   registry.add("sin.default", elementary([](auto x) { return std::sin(x); }, 3.5));
-  registry.add("sinh.default", elementary([](auto x) { return std::sinh(x); }, 2, EarlyOverflow{}));
+  registry.add("sinh.default", elementary([](auto x) { return std::sinh(x); }, 2));
   registry.add("sqrt.default", elementary([](auto x) { return std::sqrt(x); }, 1));
   registry.add("tan.default", elementary([](auto x) { return std::tan(x); }, 1));
   registry.add("tanh.default", elementary([](auto x) { return std::tanh(x); }, 2));

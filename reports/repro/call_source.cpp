@@ -102,6 +102,10 @@ void CallSource::write_inputs(std::string_view function, const Call& call, Sourc
       const auto& tensor = value.as<TensorSpec>();
       const bool is_real = (has_data_ || tensor.can_be_allocated()) && tensor.device.is_cpu();
       made = is_real ? real_tensor(tensor, source) : fake_tensor(tensor, source);
+      if (has_data_ && !is_real) {
+        source.quote(*PythonModule::find("devices"), "moved");
+        made = fmt::format("moved({}, \"{}\")", real_tensor(tensor, source), name(tensor.device));
+      }
     } else {
       made = to_python(value.as<Scalar>());
     }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/json.h"
 #include "core/text.h"
 #include "reports/escape.h"
 #include "reports/outcome_table.h"
@@ -104,6 +105,11 @@ class CheckWriter {
     }
     if (!evidence_.reference.returned()) {
       return whole_outcome("bug = returned(actual) and not returned(expected)");
+    }
+    if (place_.is_about_all_sizes) {
+      Check check = whole_outcome(both_return_and("has_two_values(actual, expected)"));
+      source_.use("has_two_values");
+      return check;
     }
     if (!subject_ || !reference_) return count();
     const auto* ours = std::get_if<TensorResult>(&*subject_);
@@ -205,6 +211,11 @@ class CheckWriter {
     if (kind == Kind::Device) {
       return fields("device=str(x.device)",
                     [](Tensor t) { return "device=" + python_string(name(t.device)); });
+    }
+    if (ours.flags != theirs.flags && ours.dtype == theirs.dtype &&
+        (kind == Kind::DType || evidence_.mismatch.kind == Kind::Symbolic)) {
+      source_.quote(*PythonModule::find("results"), "flags_of");
+      return fields("flags=flags_of(x)", [](Tensor t) { return "flags=" + dump_json(t.flags); });
     }
     if (kind == Kind::DType) {
       return fields("dtype=str(x.dtype)",

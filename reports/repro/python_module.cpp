@@ -66,6 +66,7 @@ void add_module(const EmbeddedFile& file, const std::string& package, Modules& m
     const std::vector<std::string_view> words = names_used_in(statement);
     if (statement.starts_with('@') && words.at(0) == "subject") {
       is_subject = true;
+      module.subject_holds_data = !contains(statement, "holds_data=False");
     } else if (statement.starts_with('@') || statement.starts_with('#')) {
       above.append(statement).push_back('\n');
     } else if (statement.starts_with("import ") || statement.starts_with("from ")) {

@@ -20,6 +20,7 @@ struct PythonModule {
 
   std::map<std::string, Name, std::less<>> names;
   std::string subject;  ///< the name that is marked as one
+  bool subject_holds_data = true;
 };
 
 /// The names that the code reads, less attributes and the words of strings and comments.

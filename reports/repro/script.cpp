@@ -83,7 +83,7 @@ class ScriptWriter {
     if (traces_) call_.write_inputs("other_inputs", *evidence_.resized, source_);
     call_.write_call("call", source_);
     const Check check = write_check(evidence_, call_, sizes(), source_);
-    source_.use("run");
+    write_run();
     write_verdict(check);
     // Python ends with status 1 on any error, which here would pass for the bug.
     return fmt::format(R"({}
@@ -113,7 +113,6 @@ sys.exit(1 if bug else {})
            std::ranges::count(run_.imported_subjects, name_of(side)) > 0;
   }
 
-  /// Only such a side holds tensors of its own kind.
   bool is_a_class(Side side) const {
     const PythonModule* module = module_of(name_of(side));
     return module != nullptr && contains(module->names.at(module->subject).code, "class ");
@@ -122,15 +121,21 @@ sys.exit(1 if bug else {})
   CallSource source_of(const Call& call) const {
     // The run would not have got this far with a tensor that a side could not allocate.
     const bool has_data =
-        std::ranges::any_of(std::array{Side::Subject, Side::Reference},
-                            [&](Side side) { return is_live(side) && !is_a_class(side); });
+        std::ranges::any_of(std::array{Side::Subject, Side::Reference}, [&](Side side) {
+          const PythonModule* module = module_of(name_of(side));
+          return is_live(side) && (module == nullptr || module->subject_holds_data);
+        });
     return {call, evidence_.mode.symbolic && is_live(Side::Subject), has_data};
   }
 
   Sizes sizes() const {
     if (traces_) return Sizes::Traced;
     if (evidence_.mode.symbolic && is_live(Side::Subject)) return Sizes::Hinted;
-    return is_a_class(Side::Subject) || is_a_class(Side::Reference) ? Sizes::MaybeOpen
+    const auto lacks_data = [&](Side side) {
+      const PythonModule* module = module_of(name_of(side));
+      return module != nullptr && !module->subject_holds_data;
+    };
+    return lacks_data(Side::Subject) || lacks_data(Side::Reference) ? Sizes::MaybeOpen
                                                                     : Sizes::Concrete;
   }
 
@@ -144,6 +149,26 @@ sys.exit(1 if bug else {})
       statements.emplace_back("torch.set_num_threads(1)");
     }
     source_.add(join(statements, "\n"));
+  }
+
+  void write_run() {
+    Source::Blanks blanks{{"before", ""}, {"after", ""}};
+    std::vector<std::string> leaves;
+    for (const auto& slot : evidence_.call.tensors()) {
+      if (slot.spec->gradient != Gradient::None)
+        leaves.push_back(fmt::format("arguments[{}]", python_string(call_.variable(slot.name))));
+    }
+    if (!leaves.empty()) {
+      blanks["before"] =
+          fmt::format("\n    leaves = [x.requires_grad_() for x in [{}]]", join(leaves, ", "));
+    }
+    if (evidence_.has_backward) {
+      source_.quote(*PythonModule::find("backward"), "with_gradients");
+      blanks["after"] =
+          fmt::format("\n        (results,) = with_gradients([(results, leaves, \"{}\")])",
+                      kGradientNames[static_cast<int>(gradient_of(evidence_.call))]);
+    }
+    source_.use("run", blanks);
   }
 
   /// "self.size(0)", or a SymInt argument, by the script's names.

@@ -12,7 +12,9 @@ from typing import Any
 Reply = dict[str, Any]
 LONGEST_MESSAGE = 400
 
-OUT_OF_MEMORY = re.compile(r"^(OutOf)?MemoryError|can't allocate memory|std::bad_alloc")
+OUT_OF_MEMORY = re.compile(
+    r"^(OutOf)?MemoryError|can't allocate memory|std::bad_alloc|virtual memory exhausted"
+)
 # The first pattern that is found in "ExceptionType: message" decides.
 STATUSES = [
     (status, re.compile("|".join(patterns)))
@@ -50,12 +52,13 @@ class Gap(str, enum.Enum):
     NEEDS_DATA = "needs-data"
     OUT_OF_MEMORY = "out-of-memory"
     UNDESCRIBABLE = "undescribable"
+    NO_BACKWARD = "no-backward"
     FELL_BACK = "fell-back"
     WORKER_ERROR = "worker-error"
 
 
-def failure(error: BaseException) -> Reply:
-    text = f"{type(error).__name__}: {str(error) or failing_line(error)}"
+def failure(error: BaseException, text: str = "") -> Reply:
+    text = f"{type(error).__name__}: {text or str(error) or failing_line(error)}"
     status, message = sort_error(text)
     if OUT_OF_MEMORY.search(text):
         return declined(Gap.OUT_OF_MEMORY, message)

@@ -21,6 +21,15 @@ SYMBOLIC = (torch.SymInt, torch.SymFloat, torch.SymBool)
 STAND_IN = sympy.Integer(5)
 
 
+def linear_form(expression: Any) -> tuple[str, int, int]:
+    """As a factor times something that is not known, plus an offset."""
+    offset, rest = expression.as_coeff_Add()
+    factor, unknown = rest.as_coeff_Mul()
+    if factor.is_Integer and offset.is_Integer:
+        return str(unknown), int(factor), int(offset)
+    return str(expression), 1, 0
+
+
 class FakeDescriber(Describer):
     """Gives symbols the values of `bindings`. Those that have none depend on data."""
 
@@ -44,13 +53,14 @@ class FakeDescriber(Describer):
         # The property goes through the whole of the fake dispatch.
         return tensor.fake_device if isinstance(tensor, FakeTensor) else tensor.device
 
-    def open_sizes(self, sizes: Sequence[Any]) -> list[list[int]]:
+    def open_sizes(self, sizes: Sequence[Any]) -> list[list[Any]]:
         ranges = []
         for dim, size in enumerate(sizes):
             if type(size) is torch.SymInt and (expression := self.substitute(size)).free_symbols:
                 assert size.node.shape_env
                 bound = size.node.shape_env.bound_sympy(expression)
-                ranges.append([dim, int(max(bound.lower, 0)), int(min(bound.upper, LARGEST_SIZE))])
+                limits = int(max(bound.lower, 0)), int(min(bound.upper, LARGEST_SIZE))
+                ranges.append([dim, *limits, *linear_form(expression)])
         return ranges
 
     def number(self, value: Any) -> object:
@@ -74,7 +84,8 @@ def expressions_text(trace: Any, returned: Any) -> str:
 
 def describe_trace(trace: Any, arguments: Arguments, returned: Any, request: Spec) -> Reply:
     """The results at the call's own sizes, and at each of the other sizes that the guards admit."""
-    outcome = FakeDescriber(arguments, bind(trace.traced, integers_in(request))).describe(returned)
+    bindings = bind(trace.traced, [*integers_in(request), *trace.scalars])
+    outcome = FakeDescriber(arguments, bindings).describe(returned)
 
     def evaluate_at(call: Spec) -> Reply:
         try:

@@ -1,33 +1,36 @@
-"""A call as a function of its tensors alone, which is what tracers take."""
+"""Calls as a function of their tensors alone, which is what tracers take."""
 
 from __future__ import annotations
 
+import keyword
+import math
 from typing import Any
 
 import torch
 
 
-def as_function(op: Any, args: Any, kwargs: Any) -> tuple[Any, list[torch.Tensor]]:
-    """The function, which takes a sequence, and the call's own tensors, each once."""
-    tensors: list[torch.Tensor] = []
+def as_function(op: Any, *calls: Any) -> tuple[Any, list[torch.Tensor]]:
+    """A function that returns a list with the result of each `(args, kwargs)`, and its inputs."""
+    tensors: dict[int, tuple[str, torch.Tensor]] = {}
 
-    def without_tensors(x: Any) -> Any:
+    def text(x: Any) -> str:
+        if isinstance(x, torch.Tensor):
+            return tensors.setdefault(id(x), (f"x{len(tensors)}", x))[0]
         if isinstance(x, list | tuple):
-            return [without_tensors(item) for item in x]
-        if not isinstance(x, torch.Tensor):
-            return x
-        if not any(x is tensor for tensor in tensors):
-            tensors.append(x)
-        return (next(place for place, tensor in enumerate(tensors) if tensor is x),)
+            return f"[{', '.join(map(text, x))}]"
+        if isinstance(x, complex):
+            return f"complex({text(x.real)}, {text(x.imag)})"
+        if isinstance(x, float) and not math.isfinite(x):
+            return f"float('{x}')"
+        return f"torch.device('{x}')" if isinstance(x, torch.device) else repr(x)
 
-    def filled(x: Any, given: Any) -> Any:
-        if isinstance(x, list):
-            return [filled(item, given) for item in x]
-        return given[x[0]] if isinstance(x, tuple) else x
+    def named(name: str, x: Any) -> str:
+        return f"**{{{name!r}: {text(x)}}}" if keyword.iskeyword(name) else f"{name}={text(x)}"
 
-    blanks, named = without_tensors(args), {k: without_tensors(x) for k, x in kwargs.items()}
-
-    def function(given: Any) -> Any:
-        return op(*filled(blanks, given), **{k: filled(x, given) for k, x in named.items()})
-
-    return function, tensors
+    results = [
+        f"op({', '.join([*map(text, args), *map(named, kwargs, kwargs.values())])})"
+        for args, kwargs, *_ in calls
+    ]
+    names = ", ".join(name for name, _ in tensors.values())
+    function = eval(f"lambda {names}: [{', '.join(results)}]", {"op": op, "torch": torch})
+    return function, [tensor for _, tensor in tensors.values()]

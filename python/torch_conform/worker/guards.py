@@ -28,13 +28,14 @@ def expression_of(number: Any) -> Any:
     return number.node.expr if hasattr(number, "node") else sympy.Integer(number)
 
 
-def bind(traced: list[Any], values: list[int]) -> dict[Any, Any]:
+def bind(traced: list[Any], values: list[Any]) -> dict[Any, Any]:
     pairs = zip(traced, values, strict=True)
-    return {symbol: sympy.Integer(value) for symbol, value in pairs if symbol.is_Symbol}
+    return {symbol: sympy.sympify(value) for symbol, value in pairs if symbol.is_Symbol}
 
 
-def bind_if_admitted(environment: Any, traced: list[Any], values: list[int]) -> Any:
+def bind_if_admitted(environment: Any, traced: list[Any], values: list[Any]) -> Any:
     """The symbols' values, if code traced with these expressions as inputs takes those integers."""
     bindings = bind(traced, values)
-    fit = all(one.xreplace(bindings) == value for one, value in zip(traced, values, strict=True))
+    pairs = zip(traced, map(sympy.sympify, values), strict=True)
+    fit = all(one.xreplace(bindings) == value for one, value in pairs)
     return bindings if fit and guards_admit(environment, bindings) else None

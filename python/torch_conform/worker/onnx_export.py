@@ -15,7 +15,7 @@ from torch.utils._pytree import tree_leaves
 from .guards import bind_if_admitted, expression_of
 
 Tensors = Sequence[torch.Tensor]
-Function = Callable[[Tensors], Any]
+Function = Callable[..., Any]
 FATAL_ONLY = 4
 
 
@@ -59,7 +59,7 @@ class Export:
         self._dtypes: list[torch.dtype | None] = []
 
         def traced(tensors: Tensors) -> Any:
-            returned = function(tensors)
+            returned = function(*tensors)
             self._dtypes = [getattr(result, "dtype", None) for result in tree_leaves(returned)]
             return returned
 

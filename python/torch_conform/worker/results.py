@@ -30,6 +30,11 @@ def is_strided(tensor: torch.Tensor) -> bool:
     return tensor.layout == torch.strided and not tensor.is_nested
 
 
+def flags_of(x: torch.Tensor) -> list[str]:
+    flags = {"conj": x.is_conj(), "neg": x.is_neg(), "requires_grad": x.requires_grad}
+    return [flag for flag in flags if flags[flag]]
+
+
 def encode_values(tensor: torch.Tensor) -> str:
     wide = tensor.detach().resolve_conj().resolve_neg().to("cpu", widest(tensor.dtype))
     dense = wide.clone(memory_format=torch.contiguous_format)
@@ -61,7 +66,7 @@ class Describer:
     def device(self, tensor: torch.Tensor) -> torch.device:
         return tensor.device
 
-    def open_sizes(self, sizes: Sequence[Any]) -> list[list[int]]:
+    def open_sizes(self, sizes: Sequence[Any]) -> list[list[Any]]:
         return []
 
     def number(self, value: Any) -> object:
@@ -113,6 +118,8 @@ class Describer:
         described: Spec = {"dtype": str(tensor.dtype), "sizes": self.integers(sizes)}
         if (device := self.device(tensor)) != CPU:
             described["device"] = str(device)
+        if flags := flags_of(tensor):
+            described["flags"] = flags
         if not is_strided(tensor):
             if tensor.is_nested:
                 self.undescribed = f"{name} is a nested tensor"

@@ -10,11 +10,13 @@ from typing import Any
 import torch
 
 from .arguments import META, Arguments, Spec, bytes_of, data_of, with_data, without_data
+from .backward import BackwardError, claims_backward, with_gradients
 from .catalog import find_operator
+from .devices import moved
 from .errors import Gap, Reply, declined, own_failure
 from .fake_results import FakeDescriber
 from .results import Describer
-from .subject import SUBJECTS, Subject
+from .subject import SUBJECTS, Call, Subject
 
 device_named = functools.cache(torch.device)
 
@@ -31,6 +33,8 @@ class Attempt:
         self.request = request
         self.reply: Reply | None = None
         self.returned: Any = None
+        self.incoming: str | None = request.get("incoming")
+        self._leaves: list[str] = []
         self._storages: dict[str, tuple[bytes, torch.UntypedStorage]] = {}
 
     def make_inputs(self) -> None:
@@ -41,16 +45,24 @@ class Attempt:
             self.arguments = Arguments(self.request, self._tensor, self._symint)
         except CannotHoldError as error:
             self.reply = own_failure(error.args[0], Gap.UNSUPPORTED)
+        if self.incoming and not claims_backward(self.operator):
+            self.reply = declined(Gap.NO_BACKWARD, "the operator has no autograd kernel")
 
     def call(self) -> None:
         try:
             self.returned = self.run(self.operator, self.arguments.args, self.arguments.kwargs)
+            if self.incoming and self.returned is not NotImplemented:
+                leaves = [self.arguments.tensors[name] for name in self._leaves]
+                (self.returned,) = with_gradients([(self.returned, leaves, self.incoming)])
         except Exception as error:
             self.returned = error
 
     def describe(self) -> None:
         subject, returned = self.subject, self.returned
-        if isinstance(returned, Exception):
+        if isinstance(returned, BackwardError):
+            self.reply = subject.sort_error(self.operator, returned.args[0])
+            self.reply |= {"message": f"backward: {self.reply['message']}", "in_backward": True}
+        elif isinstance(returned, Exception):
             self.reply = subject.sort_error(self.operator, returned)
         elif returned is NotImplemented:
             self.reply = declined(Gap.UNSUPPORTED, f"{subject.name} does not cover this call")
@@ -67,6 +79,8 @@ class Attempt:
         if not self.subject.holds_data:
             return FakeDescriber(self.arguments, {}).describe(self.returned)
         outcome = Describer(self.arguments, self.request["values"]).describe(self.returned)
+        if self.incoming:
+            outcome["gradients"] = self._leaves
         written = [name for name, pair in self._storages.items() if differ(*pair)]
         return outcome | {"written": written} if written else outcome
 
@@ -80,11 +94,17 @@ class Attempt:
         return self._held(spec["name"], spec["symint"], None)
 
     def _tensor(self, spec: Spec) -> Any:
-        if not self.subject.holds_data:
-            return self._held(spec["name"], without_data(spec, META), device_named(spec["device"]))
-        before = data_of(spec)
-        tensor = self._held(spec["name"], with_data(spec, before), None)
-        self._storages[spec["name"]] = before, tensor.untyped_storage()
+        name, device = spec["name"], spec["device"]
+        if self.subject.holds_data:
+            before = data_of(spec)
+            tensor = with_data(spec, before)
+            tensor = self._held(name, tensor if device == "cpu" else moved(tensor, device), None)
+            self._storages[name] = before, tensor.untyped_storage()
+        else:
+            tensor = self._held(name, without_data(spec, META), device_named(device))
+        if "requires_grad" in spec:
+            self._leaves.append(name)
+            tensor.requires_grad_()
         return tensor
 
 
@@ -96,7 +116,7 @@ def differ(before: bytes, live: torch.UntypedStorage) -> bool:
 def call_together(attempts: list[Attempt]) -> None:
     first = attempts[0]
     assert first.subject.run_many
-    calls = [(attempt.arguments.args, attempt.arguments.kwargs) for attempt in attempts]
+    calls = [Call(one.arguments.args, one.arguments.kwargs, one.incoming) for one in attempts]
     ends = first.subject.run_many(first.operator, calls, first.request["mode"])
     for attempt, end in zip(attempts, ends, strict=True):
         attempt.returned = end

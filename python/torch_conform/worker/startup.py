@@ -87,6 +87,7 @@ def announce(one: subject.Subject, is_wanted: bool) -> Message:
 
 
 def prepare(start: Message) -> Message:
+    os.environ["CONFORM_SCRATCH"] = start["scratch"]
     if importlib.util.find_spec("torch") is None:
         return {"absent": True}
     try:

@@ -4,12 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from .errors import Gap, Reply, declined, failure
 
 Kernel = TypeVar("Kernel")
-Call = tuple[list[Any], dict[str, Any]]
+
+
+class Call(NamedTuple):
+    args: list[Any]
+    kwargs: dict[str, Any]
+    #: The layout of the incoming gradients, if it has a backward pass.
+    incoming: str | None
 
 
 @dataclass(frozen=True)
@@ -38,10 +44,11 @@ class Subject:
     holds_data: bool = True
     has_strides: bool = True
     all_dtypes: bool = False
-    devices: Literal["cpu", "labels", "own"] = "cpu"
+    devices: Literal["cpu", "labels", "own", "cuda", "real"] = "cpu"
     usual_cases: int = 300
     compiles: bool = False
     modes: Sequence[Mode] = (Mode(),)
+    autograd: Literal["none", "flags", "backward"] = "none"
     cheaper_modes: Sequence[Mode] = ()
     #: It has only the operators with this tag.
     needs_tag: str = ""
@@ -52,7 +59,8 @@ class Subject:
     sort_error: Callable[[Any, Exception], Reply] = failure_or_decline
     #: Gets the object that ran a call, its `Arguments`, what it returned and the request.
     describe: Callable[..., Reply] | None = None
-    #: A faster way to the same: `(op, calls, mode)` gives what each call returned or raised.
+    #: A faster way to the same: `(op, calls, mode)` gives what each call raised, or else returned,
+    #: followed by its gradients.
     run_many: Callable[[Any, list[Call], str], list[Any]] | None = None
 
     def in_mode(self, mode: str = "") -> Any:

@@ -82,8 +82,8 @@ class Exports:
 
     def run_many(self, op: Any, calls: list[Call], mode: str) -> list[Any]:
         ends: list[Any] = []
-        for args, kwargs in calls:
-            function, inputs = as_function(op, args, kwargs)
+        for args, kwargs, _ in calls:
+            function, inputs = as_function(op, (args, kwargs))
             key = repr([op, *kwargs, signature([*args, *kwargs.values()], inputs)])
             try:
                 ends.append(self._find(key, function, inputs).run(inputs))
@@ -128,7 +128,7 @@ def absent_packages() -> str | None:
 def export_once() -> None:
     import_runtime()
     keep_tables()
-    Export(lambda tensors: 1 - tensors[0], [torch.ones(2)], dynamic=True).run([torch.ones(3)])
+    Export(lambda x: 1 - x, [torch.ones(2)], dynamic=True).run([torch.ones(3)])
 
 
 @subject(
@@ -146,7 +146,7 @@ class OnnxRuntime:
         import_runtime()
 
     def __call__(self, op: Any, args: Any, kwargs: Any) -> Any:
-        function, inputs = as_function(op, args, kwargs)
+        function, inputs = as_function(op, (args, kwargs))
         try:
             return Export(function, inputs, dynamic=False).run(inputs)
         except Exception as error:

@@ -8,6 +8,8 @@ from ..errors import pytorch_failure
 from ..subject import subject
 
 
-@subject("torch-cpu", all_dtypes=True, usual_cases=500, sort_error=pytorch_failure)
+@subject(
+    "torch-cpu", all_dtypes=True, usual_cases=500, autograd="backward", sort_error=pytorch_failure
+)
 def torch_cpu(op: Any, args: Any, kwargs: Any) -> Any:
     return op(*args, **kwargs)

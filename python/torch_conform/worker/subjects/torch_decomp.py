@@ -10,6 +10,12 @@ from ..errors import pytorch_failure
 from ..subject import subject
 
 
-@subject("torch-decomp", all_dtypes=True, needs_tag="decomposed", sort_error=pytorch_failure)
+@subject(
+    "torch-decomp",
+    all_dtypes=True,
+    devices="real",
+    needs_tag="decomposed",
+    sort_error=pytorch_failure,
+)
 def torch_decomp(op: Any, args: Any, kwargs: Any) -> Any:
     return decomposition_table[op](*args, **kwargs)

@@ -20,7 +20,14 @@ def sort_error(op: Any, error: Exception) -> Reply:
     return outcome
 
 
-@subject("torch-meta", holds_data=False, all_dtypes=True, devices="own", sort_error=sort_error)
+@subject(
+    "torch-meta",
+    holds_data=False,
+    all_dtypes=True,
+    devices="own",
+    autograd="flags",
+    sort_error=sort_error,
+)
 class TorchMeta:
     def hold(self, name: str, x: torch.Tensor, device: Any = None) -> torch.Tensor:
         return x if x.is_meta else moved(x, "meta")

@@ -1,0 +1,57 @@
+"""The backward pass of calls whose inputs require gradients."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+from torch.utils._pytree import tree_leaves
+
+from .arguments import seeded
+
+
+class BackwardError(Exception):
+    """The forward pass has returned, and the backward pass raised this error's cause."""
+
+
+def incoming_gradient(result: torch.Tensor, layout: str) -> torch.Tensor:
+    sizes = list(result.shape)
+    values = seeded(2 * result.numel() + 1, 3, result.dtype).to(result.device)
+    if layout == "expanded":
+        return values[0].expand(sizes)
+    if layout == "stepped":
+        return values[1::2].view(sizes)
+    dense = values[: result.numel()]
+    if layout == "transposed":
+        return dense.view(sizes[::-1]).permute(list(reversed(range(len(sizes)))))
+    return dense.view(sizes)
+
+
+def with_gradients(calls: list[tuple[Any, list[torch.Tensor], str]]) -> list[list[Any]]:
+    """For each call's results, leaves and layout: the results, and then the leaves' gradients."""
+    outputs, incoming = [], []
+    for results, _, layout in calls:
+        for x in tree_leaves(results):
+            if torch.is_tensor(x) and x.requires_grad:
+                outputs.append(x)
+                incoming.append(incoming_gradient(x, layout))
+    try:
+        if outputs:
+            torch.autograd.backward(outputs, incoming)
+    except Exception as error:
+        raise BackwardError(error) from error
+    # None stands for zeros, and which of the two a backward pass gives is its own affair.
+    return [
+        [
+            *tree_leaves(results),
+            *(torch.zeros_like(x) if x.grad is None else x.grad for x in leaves),
+        ]
+        for results, leaves, _ in calls
+    ]
+
+
+def claims_backward(op: Any) -> bool:
+    """Without such a kernel, autograd only warns, and lets no gradient through."""
+    keys = ("Autograd", "AutogradCPU", "CompositeImplicitAutograd")
+    has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
+    return op.namespace == "aten" or any(has_kernel(op.name(), key) for key in keys)

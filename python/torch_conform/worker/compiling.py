@@ -1,0 +1,51 @@
+"""What the subjects share that go through torch.compile."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import torch
+
+from .errors import Gap, Reply, declined, failure
+from .functions import as_function
+
+#: Those that only say where the compiler was when their cause was raised.
+WRAPPERS = ("BackendCompilerFailed", "InductorError", "LoweringException", "TorchRuntimeError")
+
+
+class StoppedEarlyError(Exception):
+    """A cheap mode has got as far as it goes."""
+
+
+class Compiled:
+    backend: Any = "inductor"
+
+    def __init__(self, mode: str = "static") -> None:
+        self.mode = mode
+
+    def compile(self, function: Any) -> Any:
+        dynamic = self.mode == "dynamic"
+        return torch.compile(function, backend=self.backend, dynamic=dynamic, fullgraph=True)
+
+    def __call__(self, op: Any, args: Any, kwargs: Any) -> Any:
+        function, tensors = as_function(op, (args, kwargs))
+        return self.compile(function)(*tensors)[0]
+
+
+def cause_of(error: BaseException) -> BaseException:
+    inner = getattr(error, "inner_exception", None) or error.__cause__ or error.__context__
+    is_wrapper = type(error).__name__ in WRAPPERS or str(error).startswith("Dynamo failed to run")
+    return cause_of(inner) if inner and is_wrapper else error
+
+
+def compile_failure(op: Any, error: Exception) -> Reply:
+    cause = cause_of(error)
+    if isinstance(cause, StoppedEarlyError):
+        return declined(Gap.UNSUPPORTED, "it was not built")
+    first_line = str(cause).strip().partition("\n")[0]
+    if type(cause).__name__ in ("Unsupported", "UserError"):
+        return declined(Gap.FELL_BACK, f"Dynamo breaks the graph: {first_line}")
+    if found := re.search(r"\berror: .*|virtual memory exhausted", getattr(cause, "output", "")):
+        return failure(cause, found[0])
+    return failure(cause, first_line)
