@@ -23,7 +23,7 @@ def requests_of(*flags: object) -> list[Spec]:
         log = Path(scratch, "requests")
         os.environ["CONFORM_TAP"] = str(log)
         conform(*flags, "--import", Path(__file__).with_name("_tap.py"))
-        return [json.loads(line) for line in log.read_text().splitlines()]
+        return [one for line in log.read_text().splitlines() for one in json.loads(line)]
 
 
 def seconds_for(requests: list[Spec], op: str) -> float:

@@ -1,4 +1,4 @@
-"""Given to --import: writes every request that the worker survives to the file $CONFORM_TAP."""
+"""Given to --import: writes each list of requests that the worker survives to the file $CONFORM_TAP."""
 
 from __future__ import annotations
 
@@ -14,7 +14,9 @@ ANSWER = SIDES.answer
 
 def answer_and_log(requests: list[Any], now_at: Any) -> list[Any]:
     replies = list(ANSWER(requests, now_at))
-    os.write(LOG, "".join(json.dumps(request) + "\n" for request in requests).encode())
+    pairs = zip(requests, replies, strict=True)
+    logged = [request | {"returned": reply["status"] == "returned"} for request, reply in pairs]
+    os.write(LOG, f"{json.dumps(logged)}\n".encode())
     return replies
 
 

@@ -13,8 +13,10 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3, 4, 5])
     source = DATA / "planted_ops.py"
     expected = set(runpy.run_path(str(source))["EXPECTED"].items())
-    for seed in parser.parse_args().seeds:
-        flags = ("--op", "planted::*", "--cases", 1000, "--known", "none", "--seed", seed)
+    options, more_flags = parser.parse_known_args()
+    for seed in options.seeds:
+        flags = ("--op", "planted::*", "--known", "none", "--seed", seed)
+        flags += tuple(more_flags or ("--cases", 1000))
         summary = conform("--import", source, *flags)
         found = {(f["op"], f["kind"]) for f in summary["findings"] if f["severity"] != "low"}
         accused = sorted(one for one in found if one[0].endswith("_ok.default"))

@@ -12,9 +12,9 @@ from typing import Any
 from _conform import DATA, conform, op_flags
 
 
-def found_again(python: str, version: str, cases: int, seed: int) -> dict[str, bool]:
+def found_again(folder: Path, python: str, version: str, cases: int, seed: int) -> dict[str, bool]:
     by_subject: dict[str, dict[Path, Any]] = defaultdict(dict)
-    for path in sorted((DATA / "reported").glob("*.json")):
+    for path in sorted(folder.glob("*.json")):
         case = json.loads(path.read_text())
         if version in case["note"]:
             by_subject[case["subject"]][path] = case
@@ -42,11 +42,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--folder", type=Path, default=DATA / "reported")
     options = parser.parse_args()
     found: dict[str, bool] = {}
     for version, variable in (("2.14.1", "CONFORM_PYTHON"), ("2.5.1", "CONFORM_OLD_PYTHON")):
         if variable in os.environ:
-            found |= found_again(os.environ[variable], version, options.cases, options.seed)
+            found |= found_again(
+                options.folder, os.environ[variable], version, options.cases, options.seed
+            )
         else:
             print(f"left out PyTorch {version}: {variable} is not set")
     for name in (name for name, again in found.items() if not again):

@@ -199,6 +199,8 @@ void add_commands_that_run_cases(CLI::App& app, Options& options) {
   add_campaign_flags(check, options);
   inherit(options, check.add_flag("--branches", options.worker.traces,
                                   "Count the branches taken in Python kernels"));
+  inherit(options, check.add_flag("--no-seeds", options.check.without_seeds,
+                                  "Start from none of the bundled calls of ATen"));
 
   CLI::App& fuzz = add_command(app, options, Command::Fuzz, "fuzz",
                                "The same under libFuzzer, guided by coverage, keeping a corpus");

@@ -79,6 +79,8 @@ struct Request {
   /// The user gave it, so it gets all the memory that a call may have.
   bool is_given = false;
   bool wants_gradients = false;
+  /// If not 0: the seed of a slight change to the incoming gradients.
+  int gradient_nudge = 0;
 };
 
 /// Anything that can be a subject or a reference. Each job has its own, used from one thread.

@@ -69,7 +69,8 @@ DrawOptions draw_options(const Examiner& examiner, const CheckSettings& settings
       .huge_sizes = !subject.holds_data && !reference.holds_data,
       .dtypes = settings.dtypes,
       .cases_per_signature = cases_per_signature(examiner, settings),
-      .for_compilers = for_compilers};
+      .for_compilers = for_compilers,
+      .without_seeds = settings.without_seeds};
 }
 
 std::optional<std::string> obstacle_to(const Task& task) {

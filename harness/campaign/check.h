@@ -18,6 +18,7 @@ struct CheckSettings {
   int jobs = 1;
   std::vector<DType> dtypes;
   std::vector<Call> corpus;
+  bool without_seeds = false;
 };
 
 /// Gets a task's results when it ends, and now and then those so far, marked as cut short. Several

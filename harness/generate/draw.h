@@ -22,6 +22,7 @@ struct DrawOptions {
   /// A side generates code, so the inputs that compilers get wrong should be common. It needs
   /// `values` and `extreme_values`.
   bool for_compilers = false;
+  bool without_seeds = false;  ///< --no-seeds
 };
 
 /// The dtypes that a family's operators mostly accept.

@@ -74,6 +74,7 @@ Generator::Generator(SchemaPtr schema, const Catalog& catalog, DrawOptions optio
   const SchemaPtr sibling = functional_sibling(*schema_, catalog);
   drawn_schema_ = sibling ? sibling : schema_;
   family_ = Families::standard().find(*drawn_schema_);
+  if (options_.without_seeds) return;
   seeds_ = bundled_seeds(drawn_schema_);
   if (sibling && seeds_.empty()) {
     for (const Call& seed : bundled_seeds(schema_)) seeds_.push_back(converted(seed, sibling));

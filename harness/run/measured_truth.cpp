@@ -18,6 +18,8 @@ constexpr int kMostPrecision = 37;
 constexpr double kLeastUlps = 4;
 constexpr double kTimesTheSensitivity = 3;
 constexpr double kTimesTheReferencesError = 2;
+/// A gradient comes of a chain of operators, each of which has its errors.
+constexpr double kStepsOfAGradient = 4;
 /// Small enough to stay on one side of a step, and large enough to stand out from float64's noise.
 constexpr double kSmallStep = 0x1p-30;
 
@@ -108,23 +110,28 @@ bool MeasuredTruth::measure_more() {
     if (samples_ > 1 || std::ranges::none_of(estimates_, &Estimate::is_copied)) break;
     const Call other =
         with_each_part(wide_call_, [&](DType, double) { return sign * choices_->fraction(); });
-    test_copying(other, ask_(other));
+    test_copying(other, ask_(other, 0));
   }
   if (samples_ > 1 && wide_call_ != call_) {
     const Call near =
         nudged(call_, [](DType one) { return 4 * float_format(one).unit_roundoff(); });
-    const Outcome own = ask_(near);
-    add_noise(own, ask_(in_float64(near)));
+    const Outcome own = ask_(near, 0);
+    add_noise(own, ask_(in_float64(near), 0));
   }
   outcome_ = bounded_;
   for (const Estimate& estimate : estimates_) {
-    if (estimate.is_copied()) tensor_at(outcome_, estimate.place)->elements->bounds.clear();
+    std::vector<double>& bounds = tensor_at(outcome_, estimate.place)->elements->bounds;
+    if (!reference_.gradient_at(estimate.place).empty()) {
+      for (double& bound : bounds) bound *= kStepsOfAGradient;
+    } else if (estimate.is_copied()) {
+      bounds.clear();
+    }
   }
   return true;
 }
 
 void MeasuredTruth::start() {
-  wide_ = wide_call_ == call_ ? reference_ : ask_(wide_call_);
+  wide_ = wide_call_ == call_ ? reference_ : ask_(wide_call_, 0);
   if (!wide_.returned()) std::tie(wide_call_, wide_) = std::tie(call_, reference_);
   bounded_ = reference_;
   precision_ = kMostPrecision;
@@ -142,10 +149,12 @@ void MeasuredTruth::start() {
     if (const TensorResult* wide = like(wide_, reference_, at)) values = wide->elements->reals;
     const std::int64_t count = element_count(tensor->sizes);
     const int precision = std::min(precision_, float_format(tensor->dtype).precision);
-    // With no input to nudge, nothing tells which elements come of cancellation.
+    // With no input to nudge, nothing tells which elements come of cancellation. Nor does it in a
+    // gradient, whose formula may be expanded in many ways.
+    const bool is_gradient = !reference_.gradient_at(at).empty();
     double least_magnitude = 0;
     for (const double value : values) {
-      if (!has_inexact && std::isfinite(value))
+      if ((!has_inexact || is_gradient) && std::isfinite(value))
         least_magnitude = std::max(least_magnitude, std::abs(value));
     }
     // A sum in another order, in float32 at least, differs by a random walk of roundings.
@@ -205,7 +214,7 @@ void MeasuredTruth::add_sensitivity() {
     if (is_inexact(tensor.dtype)) largest_step = std::max(largest_step, step(tensor.dtype));
   });
   const Call near = nudged(wide_call_, step);
-  const Outcome moved = ask_(near);
+  const Outcome moved = ask_(near, samples_);
   test_copying(near, moved);
   const std::set<double> inputs = magnitudes_in(near);
   for (const Estimate& estimate : estimates_) {

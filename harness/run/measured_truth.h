@@ -12,7 +12,8 @@ namespace conform {
 /// float64 and on nearby input (docs/tolerance.md). They depend on the call alone.
 class MeasuredTruth {
  public:
-  using Ask = std::function<Outcome(const Call&)>;
+  /// The number is a `Request::gradient_nudge`.
+  using Ask = std::function<Outcome(const Call&, int)>;
 
   MeasuredTruth(const Call& call, const Outcome& reference, Ask ask);
 

@@ -124,7 +124,8 @@ Request Pairing::request_for(const Call& call, const Call& as_sent, const Mode& 
           .time_left = terms.cutoff ? Seconds(*terms.cutoff - Clock::now()).count() : HUGE_VAL,
           .is_alone = terms.is_alone,
           .is_given = terms.is_given,
-          .wants_gradients = runs_backward(call)};
+          .wants_gradients = runs_backward(call),
+          .gradient_nudge = terms.gradient_nudge};
 }
 
 void Pairing::settle(Side side, const Call& call, Outcome& outcome) {

@@ -20,6 +20,7 @@ class Pairing {
     Deadline cutoff;
     bool is_alone = false;
     bool is_given = false;
+    int gradient_nudge = 0;
   };
 
   Pairing(Implementation& subject, Implementation& reference)

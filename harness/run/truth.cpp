@@ -130,8 +130,12 @@ Comparison compare_with_truth(Pairing& sides, const Call& call, const Outcome& s
   const Mismatch* left = judged_by(oracles.value_or(Outcome{}));
   if (left == nullptr || left->place.truth) return {found};
 
-  MeasuredTruth measured(call, reference,
-                         [&](const Call& one) { return sides.ask_reference(one); });
+  MeasuredTruth measured(call, reference, [&](const Call& one, int nudge) {
+    sides.terms.gradient_nudge = nudge;
+    Outcome outcome = sides.ask_reference(one);
+    sides.terms.gradient_nudge = 0;
+    return outcome;
+  });
   while (left != nullptr && measured.measure_more())
     left = judged_by(with_bounds_from(oracles.value_or(Outcome{}), measured.outcome()));
   const bool is_one_step = call.schema->has_tag("pointwise") && left != nullptr &&

@@ -27,6 +27,7 @@ Reply await_reply(Channel& channel, pid_t pid, std::chrono::duration<double> lim
                   double time_left) {
   using enum Channel::Read;
   const Seconds left(time_left);
+  const Clock::time_point start = Clock::now();
   std::string line;
   Channel::Read read = channel.receive(line, std::min(limit, left));
   bool is_cut_off = left < limit;
@@ -36,6 +37,9 @@ Reply await_reply(Channel& channel, pid_t pid, std::chrono::duration<double> lim
     is_cut_off = left < limit + owed;
     read = channel.receive(line, std::min(owed, left - limit));
   }
+  // An empty line says that it has begun another long step.
+  if (read == Line && line.empty())
+    return await_reply(channel, pid, limit, (left - Seconds(Clock::now() - start)).count());
   if (read == Line) return decode_reply(line);
   if (read == Closed) return {std::nullopt, true};
   if (read == Interrupted || is_cut_off) return {Outcome::declined(Gap::OutOfTime, ""), true};

@@ -151,6 +151,7 @@ std::string encode_request(std::string_view side, bool holds_data, const Request
     text += fmt::format(R"(,"incoming":"{}")",
                         kGradientNames[static_cast<int>(gradient_of(request.call))]);
   }
+  if (request.gradient_nudge != 0) text += fmt::format(R"(,"nudge":{})", request.gradient_nudge);
   text.append(request.is_alone ? R"(,"alone":true)" : R"(,"alone":false)");
   text.append(request.wants_values ? R"(,"values":true})" : R"(,"values":false})");
   return text;

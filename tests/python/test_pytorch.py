@@ -11,10 +11,10 @@ OLD_PYTHON = os.environ.get("CONFORM_OLD_PYTHON")
 needs_old_torch = pytest.mark.skipif(not OLD_PYTHON, reason="CONFORM_OLD_PYTHON is not set")
 
 
-def test_rsub_passes_on_the_five_default_pairs(conform):
+def test_rsub_passes_on_the_six_default_pairs(conform):
     run = conform("--op", "aten::rsub")
     assert run.status == 0, run.stdout
-    assert len({(op["subject"], op["reference"]) for op in run.summary["ops"]}) == 5
+    assert len({(op["subject"], op["reference"]) for op in run.summary["ops"]}) == 6
     assert all(op["compared"] > 0 for op in run.summary["ops"])
 
 

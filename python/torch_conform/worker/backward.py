@@ -27,7 +27,9 @@ def incoming_gradient(result: torch.Tensor, layout: str) -> torch.Tensor:
     return dense.view(sizes)
 
 
-def with_gradients(calls: list[tuple[Any, list[torch.Tensor], str]]) -> list[list[Any]]:
+def with_gradients(
+    calls: list[tuple[Any, list[torch.Tensor], str]], change: Any = None
+) -> list[Any]:
     """For each call's results, leaves and layout: the results, and then the leaves' gradients."""
     outputs, incoming = [], []
     for results, _, layout in calls:
@@ -37,7 +39,7 @@ def with_gradients(calls: list[tuple[Any, list[torch.Tensor], str]]) -> list[lis
                 incoming.append(incoming_gradient(x, layout))
     try:
         if outputs:
-            torch.autograd.backward(outputs, incoming)
+            torch.autograd.backward(outputs, list(map(change, incoming)) if change else incoming)
     except Exception as error:
         raise BackwardError(error) from error
     # None stands for zeros, and which of the two a backward pass gives is its own affair.
@@ -48,6 +50,17 @@ def with_gradients(calls: list[tuple[Any, list[torch.Tensor], str]]) -> list[lis
         ]
         for results, leaves, _ in calls
     ]
+
+
+def nudging(seed: int) -> Any:
+    """Changes each element by the small step of harness/run/measured_truth.cpp."""
+    generator = torch.Generator().manual_seed(seed)
+
+    def nudged(x: torch.Tensor) -> torch.Tensor:
+        signs = 2 * torch.randint(2, x.shape, generator=generator, dtype=torch.float64) - 1
+        return (x * (1 + 2**-30 * signs.to(x.device))).to(x.dtype)
+
+    return nudged
 
 
 def claims_backward(op: Any) -> bool:

@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NoReturn
 
+from . import heartbeat
 from .errors import own_failure
 from .loaded_files import LateFiles
 
@@ -53,6 +54,7 @@ def serve(channel: socket.socket, answer: Answer, late: LateFiles, place: memory
     def now_at(index: int) -> None:
         place[0] = index
 
+    heartbeat.beat = lambda: channel.send(b"\n")
     decode = json.JSONDecoder().raw_decode
     replies = channel.makefile("wb", BUFFER_BYTES)
     for line in channel.makefile("rb", BUFFER_BYTES):

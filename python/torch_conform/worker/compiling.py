@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from typing import Any
 
@@ -20,6 +21,8 @@ class StoppedEarlyError(Exception):
 
 class Compiled:
     backend: Any = "inductor"
+    #: What a shared graph is run in, since that is when it and its backward pass are built.
+    running: Any = contextlib.nullcontext
 
     def __init__(self, mode: str = "static") -> None:
         self.mode = mode

@@ -6,6 +6,7 @@ calls are screened first, and a graph that fails all the same is taken apart.
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +14,7 @@ import torch
 from torch.fx.experimental import _config as shapes_config
 from torch.utils._pytree import tree_map_only
 
+from . import heartbeat
 from .backward import with_gradients
 from .compiling import Compiled, StoppedEarlyError, cause_of
 from .devices import moved
@@ -21,6 +23,8 @@ from .subject import Call
 from .subjects.torch_fake import TorchFake
 
 MOST_KEPT = 64
+SLOTS_IN_A_FIRST_GRAPH = 8
+SECONDS_FOR_A_GRAPH = 15
 
 
 def signature(x: Any, tensors: list[torch.Tensor], dynamic: bool) -> Any:
@@ -78,6 +82,7 @@ class Graph:
         self.models = [slot[0] for slot in slots]
         self.function = compiler.compile(as_function(op, *(one.call for one in self.models))[0])
         self.is_compiled = False
+        self._running = compiler.running
 
     def run(self, cases: dict[int, Case]) -> None:
         """By slot. The other slots get the input for which the graph was made."""
@@ -85,8 +90,10 @@ class Graph:
             cases[place].tensors if place in cases else model.copies()
             for place, model in enumerate(self.models)
         ]
+        if not self.is_compiled:
+            heartbeat.beat()
         try:
-            with torch._dynamo.config.patch(error_on_recompile=self.is_compiled):
+            with self._running(), torch._dynamo.config.patch(error_on_recompile=self.is_compiled):
                 results = self.function(*(x for tensors in inputs for x in tensors))
             self.is_compiled = True
             passes = [
@@ -94,7 +101,8 @@ class Graph:
                 for place, case in cases.items()
                 if case.call.incoming
             ]
-            with_backward = iter(with_gradients(passes))
+            with self._running():
+                with_backward = iter(with_gradients(passes))
         except Exception as error:
             for case in cases.values():
                 case.restore()
@@ -116,6 +124,7 @@ class Graphs:
     ) -> None:
         self._compiler = compiler
         self._rehearsal = rehearsal or compiler
+        self._slots_in_a_graph: dict[Any, int] = {}
         # Those of one slot, which a shrinker asks for again and again with other values.
         self._kept: dict[tuple[str, str], Graph] = {}
 
@@ -160,14 +169,22 @@ class Graphs:
 
     def _cannot_be_built(self, case: Case) -> bool:
         try:
-            self._rehearsal(self._mode).compile(as_function(self._op, case.call)[0])(*case.copies())
+            Graph(self._rehearsal(self._mode), self._op, [[case]]).run({})
         except Exception as error:
             return not isinstance(cause_of(error), StoppedEarlyError)
         return False
 
     def _run_screened(self, slots: list[Slot]) -> None:
-        if left := self._run_together(slots):
-            self._run_sorted(left, self._cannot_be_built, self._run_bisecting)
+        # A pooling can take thirty times as long as an addition, which only a first graph tells.
+        while slots:
+            count = self._slots_in_a_graph.get(self._op, SLOTS_IN_A_FIRST_GRAPH)
+            count = len(slots) if len(slots) < 1.5 * count else count
+            some, slots, start = slots[:count], slots[count:], time.monotonic()
+            if left := self._run_together(some):
+                self._run_sorted(left, self._cannot_be_built, self._run_bisecting)
+            elif count >= SLOTS_IN_A_FIRST_GRAPH:
+                affordable = count * SECONDS_FOR_A_GRAPH / (time.monotonic() - start)
+                self._slots_in_a_graph[self._op] = max(int(affordable), 4)
 
     def _run_bisecting(self, slots: list[Slot]) -> None:
         if len(slots) == 1:

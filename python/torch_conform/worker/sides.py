@@ -10,7 +10,7 @@ from typing import Any
 import torch
 
 from .arguments import META, Arguments, Spec, bytes_of, data_of, with_data, without_data
-from .backward import BackwardError, claims_backward, with_gradients
+from .backward import BackwardError, claims_backward, nudging, with_gradients
 from .catalog import find_operator
 from .devices import moved
 from .errors import Gap, Reply, declined, own_failure
@@ -53,7 +53,8 @@ class Attempt:
             self.returned = self.run(self.operator, self.arguments.args, self.arguments.kwargs)
             if self.incoming and self.returned is not NotImplemented:
                 leaves = [self.arguments.tensors[name] for name in self._leaves]
-                (self.returned,) = with_gradients([(self.returned, leaves, self.incoming)])
+                change = nudging(self.request["nudge"]) if "nudge" in self.request else None
+                (self.returned,) = with_gradients([(self.returned, leaves, self.incoming)], change)
         except Exception as error:
             self.returned = error
 

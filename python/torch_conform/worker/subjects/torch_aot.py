@@ -19,7 +19,7 @@ def compile_once() -> None:
     "torch-aot",
     all_dtypes=True,
     devices="real",
-    usual_cases=252,
+    usual_cases=150,
     compiles=True,
     autograd="backward",
     modes=[Mode("static"), Mode("dynamic", period=4)],

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
-import ctypes.util
 import os
 import shutil
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -43,31 +44,56 @@ def compile_once() -> str | None:
     from torch._inductor import config, cpu_vec_isa
 
     os.environ["TORCHINDUCTOR_CACHE_DIR"] = os.environ["CONFORM_SCRATCH"]
-    x = torch.ones(64, requires_grad=True)
+    call: Any = torch.ops.aten.exp.default, [torch.ones(64)], {}
+
+    def build_quickly() -> None:
+        with QuicklyBuilt.running():
+            QuicklyBuilt("dynamic")(*call)
+
     try:
-        TorchInductor("dynamic")(torch.ops.aten.exp.default, [x], {}).sum().backward()
+        build_quickly()
     except Exception:
         config.cpp.vec_isa_ok = False
         cpu_vec_isa.valid_vec_isa_list.cache_clear()
-        TorchInductor("dynamic")(torch.ops.aten.exp.default, [x], {}).sum().backward()
+        build_quickly()
+    TorchInductor()(*call)
     if config.cpp.vec_isa_ok and cpu_vec_isa.pick_vec_isa():
         return None
     return "Inductor cannot emit vector code here, so faults of that code are not looked for."
 
 
-class Lowered(Compiled):
-    """Generates the C++, and stops before it is built."""
+class QuicklyBuilt(Compiled):
+    """The same C++, which g++ builds up to three times as fast if it optimizes less. Only a fault
+    that needs its optimizer is lost, and whatever is found is confirmed with Inductor's flags."""
 
     def compile(self, function: Any) -> Any:
+        set_up_inductor()
+        return super().compile(function)
+
+    @staticmethod
+    @contextlib.contextmanager
+    def running() -> Iterator[None]:
+        from torch._inductor.cpp_builder import CppBuilder
+
+        usual = CppBuilder.get_command_line
+        with mock.patch.object(CppBuilder, "get_command_line", lambda x: f"{usual(x)} -Og -g0 -w"):
+            yield
+
+
+class Lowered(QuicklyBuilt):
+    """Generates the C++, and stops before it is built."""
+
+    @staticmethod
+    @contextlib.contextmanager
+    def running() -> Iterator[None]:
         from torch._inductor.graph import GraphLowering
 
         def stop(graph: Any) -> None:
             graph.codegen()
             raise StoppedEarlyError
 
-        set_up_inductor()
-        stopping = mock.patch.object(GraphLowering, "compile_to_module", stop)
-        return stopping(super().compile(function))
+        with mock.patch.object(GraphLowering, "compile_to_module", stop):
+            yield
 
 
 class Decomposed(Compiled):
@@ -77,14 +103,14 @@ class Decomposed(Compiled):
 
 
 def compiler_for(mode: str) -> Compiled:
-    return {"lowered": Lowered, "decomposed": Decomposed}.get(mode, TorchInductor)(mode)
+    return {"lowered": Lowered, "decomposed": Decomposed}.get(mode, QuicklyBuilt)(mode)
 
 
 @subject(
     "torch-inductor",
     all_dtypes=True,
     devices="real",
-    usual_cases=252,
+    usual_cases=150,
     compiles=True,
     autograd="backward",
     modes=[Mode("static"), Mode("dynamic", period=5)],

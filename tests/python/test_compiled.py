@@ -1,0 +1,94 @@
+"""torch.compile as a subject, backward passes, and all that Dynamo takes from a fake kernel."""
+
+import json
+
+from conftest import DATA, run_scripts, tensor, write_cases
+
+IMPORTS = ("--import", DATA / "compiled_ops.py", "--known", "none")
+REPORTED = (
+    "acosh-float64-large add-bf16-zero-dim-float64 add-zero-aliases-input "
+    "avg-pool2d-ceil-backward index-add-source-rank prod-to-bool upsample-nearest2d-same-size-aot"
+).split()
+
+
+def test_reported_bugs_show_their_kind_and_their_repros_fail(conform):
+    paths = [DATA / "reported-compile" / f"{name}.json" for name in REPORTED]
+    run = conform("replay", *paths, "--known", "none", "--jobs", 1)
+    assert not [note for note in run.summary["notes"] if "vector" in note]
+    for case in (json.loads(path.read_text()) for path in paths):
+        assert run.findings(op=case["op"], kind=case["kind"]), case["op"]
+    (gradient,) = run.findings(op="aten::avg_pool2d.default")
+    assert "gradient of self" in gradient["message"] and gradient["modes"] == ["static", "dynamic"]
+    assert run.repro(gradient).returncode == 1
+
+
+def test_what_is_no_fault_of_a_compiler_is_no_finding(conform, tmp_path):
+    ties = tensor(40, values=[5 if n in (3, 8, 32) else 0 for n in range(40)])
+    half = tensor(20, dtype="bfloat16")
+    calls = [
+        ("aten::argmax", {"self": ties}),
+        ("aten::add.Tensor", {"self": half, "other": half | {"seed": 4}, "alpha": 0.3}),
+        ("aten::add.out", {"self": half, "other": half, "out": tensor(0, dtype="bfloat16")}),
+        ("compiled::without_backward", {"x": tensor(3, requires_grad=True)}),
+    ]
+    run = conform("replay", write_cases(tmp_path, calls, subject="torch-inductor"), *IMPORTS)
+    assert run.findings() == []
+    assert run.entry("aten::argmax")["agreed"] == run.entry("aten::add.Tensor")["agreed"] == 1
+    assert run.entry("aten::add.out")["no_verdict"] == {"fell-back": 1}
+    assert run.entry("compiled::without_backward")["no_verdict"] == {"no-backward": 1}
+
+
+def test_shared_graphs_find_faults_of_the_backward_pass_and_accuse_no_twin(conform):
+    ops = ("--op", "compiled::squared*", "compiled::without_backward")
+    run = conform(*IMPORTS, *ops, "--subject", "torch-aot", "--cases", 90, "--jobs", 1)
+    serious = [one for one in run.findings() if one["severity"] != "low"]
+    assert {(one["op"], one["kind"]) for one in serious} == {
+        ("compiled::squared.default", "missing")
+    }
+    assert run.case(serious[0])["args"]["x"]["requires_grad"]
+    assert run.entry("compiled::squared_ok")["agreed"] > 60
+
+
+def test_without_a_cpp_compiler_the_error_says_so(conform):
+    run = conform("--op", "neg", "--subject", "torch-inductor", CXX="no-such-compiler")
+    assert run.status == 2 and "needs a C++ compiler" in run.stderr
+
+
+TRUSTED = {
+    "offset": ("torch-fake", "stride", {}),
+    "conj": ("torch-fake", "dtype", {"dtype": "complex64"}),
+    "tied": ("torch-fake", "size", {"values": [1, 0, 0]}),
+    "unreturned": ("torch-fake", "rejects-valid", {}),
+    "pointer": ("torch-fake", "missing", {}),
+    "scalar": ("torch-symbolic", "rejects-valid", {}),
+}
+
+
+def test_all_that_dynamo_trusts_is_compared(conform, tmp_path):
+    for name, (subject, _, more) in TRUSTED.items():
+        args = {"x": tensor(3, **more)} | ({"n": 2} if name == "scalar" else {})
+        write_cases(tmp_path / name, [(f"compiled::{name}", args)], subject=subject)
+    transposed = [("compiled::tagged", {"x": tensor(2, 3, strides=[1, 2])})]
+    write_cases(tmp_path / "tagged", transposed, subject="torch-fake")
+    run = conform("replay", tmp_path, *IMPORTS)
+    found = {one["op"][10:-8]: one for one in run.findings()}
+    assert {name: one["kind"] for name, one in found.items()} == {
+        name: kind for name, (_, kind, _) in TRUSTED.items()
+    }
+    assert found["unreturned"]["modes"] == ["dynamo"]
+    assert found["offset"]["modes"] == ["dynamo", "graph pass"]
+    assert run.entry("compiled::tagged")["agreed"] == 1
+    for status, output in run_scripts(run.out / one["repro"] for one in found.values()):
+        assert status == 1, output
+
+
+def test_the_attention_decomposition_has_other_strides_than_eager(conform):
+    run = conform(
+        "--op",
+        "aten::_scaled_dot_product_flash_attention_for_cpu",
+        "--subject",
+        "torch-decomp",
+        "--cases",
+        30,
+    )
+    assert run.findings(kind="stride", known=True)
