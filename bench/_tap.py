@@ -1,4 +1,4 @@
-"""Given to --import: writes each list of requests that the worker survives to the file $CONFORM_TAP."""
+"""Given to --import: logs each list of requests that the worker survives to $CONFORM_TAP."""
 
 from __future__ import annotations
 

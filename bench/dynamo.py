@@ -1,4 +1,4 @@
-"""Does torch-fake give what Dynamo really traces? On findings of its first mode, drawn at random."""
+"""Does torch-fake give what Dynamo really traces? On random findings of its first mode."""
 
 from __future__ import annotations
 

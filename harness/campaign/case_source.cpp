@@ -46,7 +46,7 @@ GeneratedCases::GeneratedCases(const SchemaPtr& schema, const Catalog& catalog,
   for (const Call& call : corpus) {
     if (call.op() == schema->name) add(call);
   }
-  left_ = std::max(count - given_left(), count / 2);
+  left_ = std::max(count - given_left(), count - count / 2);
 }
 
 std::optional<Case> GeneratedCases::next() {

@@ -62,7 +62,8 @@ Call StoredCase::bind(const Catalog& catalog) const {
 Call StoredCase::bind(const SchemaPtr& schema) const {
   try {
     Call call = bind_arguments(schema, file.arguments);
-    if (const auto reason = names_a_file(call)) throw InputError("{}", *reason);
+    const auto reason = reason_never_called(*schema) ? std::nullopt : names_a_file(call);
+    if (reason) throw InputError("{}", *reason);
     return call;
   } catch (const InputError& error) {
     throw InputError("{}: {}", path.string(), error.what());

@@ -116,26 +116,26 @@ bool is_within_bounds(const TensorResult& result, const TensorResult& truth, std
 
 std::optional<NoVerdict> part_left_out(const Outcome& subject, const Outcome& reference,
                                        bool wants_values) {
-  const auto gap_in = [&](const TensorResult& tensor) -> std::optional<NoVerdict> {
-    if (tensor.dtype == DType::Other) return NoVerdict{Gap::Undescribable, "a dtype is unknown"};
-    if (!wants_values || element_count(tensor.sizes) == 0) return std::nullopt;
-    if (!tensor.elements)
-      return NoVerdict{Gap::ValuesNotCompared, "a result is too large, or has no plain values"};
-    const std::vector<double>& bounds = tensor.elements->bounds;
-    if (bounds.empty() || !std::ranges::all_of(bounds, [](double one) { return std::isinf(one); }))
-      return std::nullopt;
-    return NoVerdict{Gap::ValuesNotCompared, "on this input the oracle allows any value"};
-  };
+  std::vector<const TensorResult*> tensors;
   for (const Outcome* outcome : {&reference, &subject}) {
     for (const Result& result : outcome->results) {
-      const auto* tensor = std::get_if<TensorResult>(&result);
-      if (auto gap = tensor != nullptr ? gap_in(*tensor) : std::nullopt) return gap;
+      if (const auto* tensor = std::get_if<TensorResult>(&result)) tensors.push_back(tensor);
     }
-    for (const ArgumentAfter& argument : outcome->arguments_after) {
-      if (auto gap = gap_in(argument.tensor)) return gap;
-    }
+    for (const ArgumentAfter& argument : outcome->arguments_after)
+      tensors.push_back(&argument.tensor);
   }
-  return std::nullopt;
+  std::optional<bool> is_bounded;
+  for (const TensorResult* tensor : tensors) {
+    if (tensor->dtype == DType::Other) return NoVerdict{Gap::Undescribable, "a dtype is unknown"};
+    if (!wants_values || element_count(tensor->sizes) == 0) continue;
+    if (!tensor->elements)
+      return NoVerdict{Gap::ValuesNotCompared, "a result is too large, or has no plain values"};
+    const std::vector<double>& bounds = tensor->elements->bounds;
+    if (bounds.empty() || is_bounded == true) continue;
+    is_bounded = std::ranges::any_of(bounds, [](double bound) { return !std::isinf(bound); });
+  }
+  if (is_bounded.value_or(true)) return std::nullopt;
+  return NoVerdict{Gap::ValuesNotCompared, "on this input the oracle allows any value"};
 }
 
 bool can_judge(const TensorResult& truth, const TensorResult& result) {

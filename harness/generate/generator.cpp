@@ -86,8 +86,12 @@ void Generator::start_from(const std::vector<Call>& calls) {
   for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
     if (call->op() != schema_->name && call->op() != drawn_schema_->name) continue;
     const Call small = scaled_down(on_device(*call, {}), kLargestKept, ask_);
+    // A side may have been unable to take it as it was.
+    if (is_past_cap(*call) && !is_past_cap(small) && call->op() == schema_->name &&
+        std::ranges::count(given_, small) == 0)
+      given_.push_back(small);
     // One that stays large would slow every case, so it is varied only if there is nothing else.
-    if (is_past_cap(small) && !seeds_.empty()) continue;
+    if (largest_tensor(small) > (seeds_.empty() ? kMaxAllocated : kLargestDrawn)) continue;
     largest_given_ = std::max(largest_given_, largest_tensor(small));
     seeds_.push_back(converted(small, drawn_schema_));
   }

@@ -40,7 +40,7 @@ class Generator {
   /// `ask` is used to learn the sizes of results, for `out` tensors.
   Generator(SchemaPtr schema, const Catalog& catalog, DrawOptions options, AskReference ask);
 
-  /// Calls to vary. Large ones are scaled down.
+  /// Calls to vary. Large ones are scaled down, and made first at that size.
   void start_from(const std::vector<Call>& calls);
   /// Calls to make first, as they are, and never to vary.
   void lead_with(const std::vector<Call>& calls);

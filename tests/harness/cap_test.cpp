@@ -79,7 +79,6 @@ TEST(Cap, HoldsAfterAGivenCallThatCannotBeScaledDown) {
   Generator generator(given.schema, Catalog::bundled(), {.values = true}, accept_given);
   generator.start_from({given});
   const auto choices = random_choices(1);
-  EXPECT_EQ(generator.next(*choices).call, given);
   for (int i = 0; i < 100; ++i)
     ASSERT_LE(largest_tensor(generator.next(*choices).call), kLargestDrawn);
 }

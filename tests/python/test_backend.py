@@ -25,7 +25,9 @@ def tinyrt(tmp_path_factory):
         subprocess.run(["cmake", *step], cwd=folder, check=True)
 
     def run(*arguments):
-        done = subprocess.run([folder / "build/tinyrt-conform", *arguments], cwd=folder)
+        done = subprocess.run(
+            [folder / "build/tinyrt-conform", *arguments, "--out", "conform-out"], cwd=folder
+        )
         assert done.returncode == 1
         findings = json.loads((folder / "conform-out/summary.json").read_text())["findings"]
         serious = [one for one in findings if one["severity"] != "low"]

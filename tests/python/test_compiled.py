@@ -6,8 +6,8 @@ from conftest import DATA, run_scripts, tensor, write_cases
 
 IMPORTS = ("--import", DATA / "compiled_ops.py", "--known", "none")
 REPORTED = (
-    "acosh-float64-large add-bf16-zero-dim-float64 add-zero-aliases-input "
-    "avg-pool2d-ceil-backward index-add-source-rank prod-to-bool upsample-nearest2d-same-size-aot"
+    "add-bf16-zero-dim-float64 avg-pool2d-ceil-backward index-add-source-rank prod-to-bool "
+    "upsample-nearest2d-same-size-aot"
 ).split()
 
 

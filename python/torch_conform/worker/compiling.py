@@ -13,6 +13,7 @@ from .functions import as_function
 
 #: Those that only say where the compiler was when their cause was raised.
 WRAPPERS = ("BackendCompilerFailed", "InductorError", "LoweringException", "TorchRuntimeError")
+BREAKS = ("Unsupported", "UserError")
 
 
 class StoppedEarlyError(Exception):
@@ -38,7 +39,8 @@ class Compiled:
 
 def cause_of(error: BaseException) -> BaseException:
     inner = getattr(error, "inner_exception", None) or error.__cause__ or error.__context__
-    is_wrapper = type(error).__name__ in WRAPPERS or str(error).startswith("Dynamo failed to run")
+    kind = type(error).__name__
+    is_wrapper = kind in WRAPPERS or ("Dynamo failed to run" in str(error) and kind not in BREAKS)
     return cause_of(inner) if inner and is_wrapper else error
 
 
@@ -47,7 +49,7 @@ def compile_failure(op: Any, error: Exception) -> Reply:
     if isinstance(cause, StoppedEarlyError):
         return declined(Gap.UNSUPPORTED, "it was not built")
     first_line = str(cause).strip().partition("\n")[0]
-    if type(cause).__name__ in ("Unsupported", "UserError"):
+    if type(cause).__name__ in BREAKS:
         return declined(Gap.FELL_BACK, f"Dynamo breaks the graph: {first_line}")
     if found := re.search(r"\berror: .*|virtual memory exhausted", getattr(cause, "output", "")):
         return failure(cause, found[0])
