@@ -10,7 +10,7 @@ _conform() {
   case $flag in
     --op) choices="core $("$program" list --no-torch | sed 's/ .*//; p; s/\.[^.]*$//' | sort -u)" ;;
     --subject | --reference)
-      choices="metaops oracle onnx $(echo torch-{cpu,cuda,meta,fake,symbolic,decomp})" ;;
+      choices="metaops oracle onnx $(echo torch-{cpu,cuda,meta,fake,symbolic,decomp,aot,inductor})" ;;
     --dtype) choices="bool uint8 bfloat16 $(echo int{8,16,32,64} float{16,32,64} complex{64,128})" ;;
     --fail-on) choices="high medium low" ;;
     *)

@@ -174,10 +174,9 @@ class Turn final : public Target {
     loop_.tally.count_not_run(std::ranges::count_if(
         waiting_, [](const Shelf::Item& item) { return item.drawn.origin == Origin::Given; }));
     TaskResult own = loop_.result();
-    TaskResult all{order_.so_far.summary};
-    merge_task(all, {own.summary});
     // The findings have gone on from those of the earlier turns.
-    all.findings = std::move(own.findings);
+    TaskResult all{order_.so_far.summary, std::move(own.findings)};
+    merge_task(all, {own.summary});
     all.summary.unconfirmed = own.summary.unconfirmed;
     parent_.send(dump_json(Json::array({report_.gained, loop_.tally.reason_to_stop().has_value(),
                                         report_.unreadable, report_.failure, report_.cases})));

@@ -77,6 +77,9 @@ void merge_task(TaskResult& task, const TaskResult& later) {
   sum.reach.add(more.reach);
   sum.is_cut_short = more.is_cut_short;
   for (const Finding& finding : later.findings) merge_finding(task.findings, finding);
+  for (Finding& finding : task.findings) {
+    if (finding.evidence.intermittent) finding.evidence.intermittent->cases = sum.cases;
+  }
 }
 
 }  // namespace conform

@@ -5,9 +5,11 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import PROGRAM, ROOT
+from conftest import PROGRAM, ROOT, tensor, write_cases
 
-CRASH = "if (x.size() > 2) *static_cast<volatile int*>(nullptr) = 1;\n  for (float& value : x)"
+CRASH = """if (x.size() == 1 && x[0] == 77) x.resize(1 << 28);
+  if (x.size() > 2) *static_cast<volatile int*>(nullptr) = 1;
+  for (float& value : x)"""
 
 
 @pytest.fixture(scope="module")
@@ -28,8 +30,9 @@ def tinyrt(tmp_path_factory):
         done = subprocess.run(
             [folder / "build/tinyrt-conform", *arguments, "--out", "conform-out"], cwd=folder
         )
-        assert done.returncode == 1
-        findings = json.loads((folder / "conform-out/summary.json").read_text())["findings"]
+        run.summary = json.loads((folder / "conform-out/summary.json").read_text())
+        findings = run.summary["findings"]
+        assert done.returncode == (1 if findings else 2)
         serious = [one for one in findings if one["severity"] != "low"]
         return {(one["op"], one["kind"]): folder / "conform-out" / one["case"] for one in serious}
 
@@ -45,6 +48,12 @@ def test_its_mistakes_are_found_and_shrunk(tinyrt, command):
     assert set(tinyrt("replay", found["aten::add.Tensor", "value"])) == {
         ("aten::add.Tensor", "value")
     }
+
+
+def test_its_kernels_have_no_more_than_the_memory_of_a_call(tinyrt, tmp_path):
+    cases = write_cases(tmp_path, [("aten::relu", {"self": tensor(1, fill=77)})], subject="tinyrt")
+    assert tinyrt("replay", cases, "--call-memory", "64") == {}
+    assert tinyrt.summary["ops"][0]["no_verdict"] == {"out-of-memory": 1}
 
 
 @pytest.mark.parametrize(

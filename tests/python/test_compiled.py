@@ -54,6 +54,11 @@ def test_without_a_cpp_compiler_the_error_says_so(conform):
     assert run.status == 2 and "needs a C++ compiler" in run.stderr
 
 
+def test_a_compiler_that_is_turned_off_is_no_pass(conform):
+    run = conform("--op", "neg", "--subject", "torch-aot", TORCHDYNAMO_DISABLE="1")
+    assert run.status == 2 and "turned off" in run.stderr
+
+
 TRUSTED = {
     "offset": ("torch-fake", "stride", {}),
     "conj": ("torch-fake", "dtype", {"dtype": "complex64"}),

@@ -37,6 +37,14 @@ class Compiled:
         return self.compile(function)(*tensors)[0]
 
 
+def require_compiling() -> None:
+    """The environment can turn torch.compile off, and eager would then agree with itself."""
+    torch._dynamo.config.suppress_errors = False
+    probe = torch.compile(lambda x: x + torch.compiler.is_compiling(), backend="eager")
+    if probe(torch.zeros(())) != 1:
+        raise RuntimeError("torch.compile is turned off, as by TORCHDYNAMO_DISABLE")
+
+
 def cause_of(error: BaseException) -> BaseException:
     inner = getattr(error, "inner_exception", None) or error.__cause__ or error.__context__
     kind = type(error).__name__

@@ -15,13 +15,15 @@ def guards_admit(environment: Any, bindings: dict[Any, Any]) -> bool:
         return False
     checks = itertools.chain(environment.guards, *environment.deferred_runtime_asserts.values())
     try:
-        return all(
-            expression.xreplace(bindings) != sympy.false
-            for check in checks
-            for expression in (check.expr, environment.replace(check.expr))
-        )
+        for check in checks:
+            holds = check.expr.xreplace(bindings)
+            if holds not in (sympy.true, sympy.false):  # a symbol may have given way to another
+                holds = environment.replace(check.expr).xreplace(bindings)
+            if holds == sympy.false:
+                return False
     except ZeroDivisionError:
         return False
+    return True
 
 
 def expression_of(number: Any) -> Any:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import torch
 
-from ..compiling import Compiled, compile_failure
+from ..compiling import Compiled, compile_failure, require_compiling
 from ..graphs import Graphs
 from ..subject import Mode, subject
 
 
 def compile_once() -> None:
+    require_compiling()
     x = torch.ones(2, requires_grad=True)
     for mode in ("static", "dynamic"):
         TorchAot(mode)(torch.ops.aten.sin.default, [x], {}).sum().backward()

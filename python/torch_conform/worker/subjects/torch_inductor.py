@@ -14,7 +14,7 @@ from unittest import mock
 
 import torch
 
-from ..compiling import Compiled, StoppedEarlyError, compile_failure
+from ..compiling import Compiled, StoppedEarlyError, compile_failure, require_compiling
 from ..graphs import Graphs
 from ..subject import Mode, subject
 
@@ -44,6 +44,7 @@ def compile_once() -> str | None:
     from torch._inductor import config, cpu_vec_isa
 
     os.environ["TORCHINDUCTOR_CACHE_DIR"] = os.environ["CONFORM_SCRATCH"]
+    require_compiling()
     call: Any = torch.ops.aten.exp.default, [torch.ones(64)], {}
 
     def build_quickly() -> None:
