@@ -15,7 +15,7 @@ def main() -> None:
     expected = set(runpy.run_path(str(source))["EXPECTED"].items())
     options, more_flags = parser.parse_known_args()
     for seed in options.seeds:
-        flags = ("--op", "planted::*", "--known", "none", "--seed", seed)
+        flags: tuple[object, ...] = ("--op", "planted::*", "--known", "none", "--seed", seed)
         flags += tuple(more_flags or ("--cases", 1000))
         summary = conform("--import", source, *flags)
         found = {(f["op"], f["kind"]) for f in summary["findings"] if f["severity"] != "low"}

@@ -88,6 +88,8 @@ std::string digest_of_names(const std::vector<SchemaPtr>& overloads) {
 void set_up_torch(const Options& options, const std::vector<PairChoice>& choices,
                   Workbench& workbench) {
   WorkerSettings worker = options.worker;
+  if (options.check.time)
+    worker.start_limit = std::min(worker.start_limit, *options.check.time + Seconds(4));
   for (const PairChoice& choice : choices) {
     worker.sides.insert(worker.sides.end(), choice.subjects.begin(), choice.subjects.end());
     if (choice.reference) worker.sides.push_back(*choice.reference);

@@ -25,7 +25,7 @@ constexpr GapWords kGapWords[]{
     {"fell-back", "the call was not compiled"},
     {"only-in-shared-code", "it differs only in code that was compiled for other calls too"},
     {"out-of-time", "the time ended during the call"},
-    {"not-run", "the case was given, and the time ended before it"},
+    {"not-run", "the case was given, and the time ended before it had run"},
     {"bad-worker", "an earlier call, or another process, had spoiled the worker"},
     {"worker-error", "conform's own worker raised an exception"},
     {"no-backward", "the reference has no backward pass for the call"},

@@ -103,8 +103,7 @@ void CaseLoop::run(CaseSource& source, const Observer& observe) {
 }
 
 void CaseLoop::set_terms(const Case& one) {
-  examiner.terms.cutoff =
-      one.is_given && deadlines.run ? *deadlines.run + Deadlines::kAfterTheRun : deadlines.cutoff();
+  examiner.terms.cutoff = deadlines.cutoff();
   examiner.terms.is_given = one.is_given;
 }
 
@@ -124,6 +123,8 @@ void CaseLoop::run_again(const Case& one, const Observer& observe) {
 }
 
 void CaseLoop::conclude(const Case& one, Verdict verdict, const Observer& observe) {
+  if (one.is_given && verdict.no_verdict && verdict.no_verdict->gap == Gap::OutOfTime)
+    verdict.no_verdict->gap = Gap::NotRun;
   if (observe) observe(one, verdict);
   examiner.terms.is_given = false;
   std::erase_if(verdict.evidence, [&](const Evidence& evidence) {

@@ -14,6 +14,7 @@ TaskResult recheck_task(const Task& task, const std::vector<Finding>& earlier, S
   CaseLoop loop(task, sides, Collector::Keep::AsGiven, deadlines);
   TaskResult result{
       {task.schema->name, task.pair, Coverage::Skipped, "only earlier findings were run"}};
+  bool is_unsettled = false;
   for (Finding finding : earlier) {
     Case one{{.origin = Origin::Given}, true, finding.evidence.earlier};
     try {
@@ -24,6 +25,7 @@ TaskResult recheck_task(const Task& task, const std::vector<Finding>& earlier, S
     // That it does not show this time says nothing.
     bool shows = finding.evidence.intermittent.has_value();
     const auto look = [&](const Case& /*one*/, Verdict& verdict) {
+      is_unsettled |= verdict.no_verdict && verdict.no_verdict->gap == Gap::NotRun;
       for (Evidence& evidence : std::exchange(verdict.evidence, {})) {
         if (evidence.mismatch.kind != finding.kind() ||
             evidence.mismatch.symptom != finding.evidence.mismatch.symptom)
@@ -45,7 +47,7 @@ TaskResult recheck_task(const Task& task, const std::vector<Finding>& earlier, S
     if (shows) result.findings.push_back(std::move(finding));
   }
   loop.examiner.restart();
-  result.summary.is_cut_short = must_stop(deadlines.run);
+  result.summary.is_cut_short = is_unsettled || must_stop(deadlines.run);
   return result;
 }
 
@@ -93,7 +95,7 @@ std::vector<std::string> Replay::run(Collector::Keep keep, const CheckSettings& 
   const auto run_cases = [&](std::size_t index, Sides& sides, const Deadlines& deadlines) {
     const Task& task = tasks_[index];
     if (task.skipped) return skipped(task, *task.skipped);
-    CaseLoop loop(task, sides, keep, {.run = deadlines.run, .share = deadlines.share});
+    CaseLoop loop(task, sides, keep, deadlines);
     GivenCases given;
     for (const Bound& one : cases_[index]) given.add(one.call, one.earlier);
     auto next = cases_[index].begin();

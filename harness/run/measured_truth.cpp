@@ -43,6 +43,8 @@ Call with_each_part(Call call, const std::function<double(DType, double)>& chang
   for (const auto& slot : call.tensors()) {
     TensorSpec& tensor = *slot.spec;
     if (!is_inexact(tensor.dtype) || tensor.storage_size() > kLargestNudged) continue;
+    // Elements that move together show no cancellation among them.
+    if (is_expanded(tensor) && can_be_listed(tensor)) tensor = with_plain_layout(tensor);
     TensorSpec::Values values = tensor.elements();
     for (Scalar& value : values) {
       const double real = change(tensor.dtype, value.to_double());

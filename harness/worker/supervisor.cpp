@@ -22,7 +22,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto kStartLimit = 300s;
 constexpr auto kReplyLimit = 60s;
 constexpr int kControlDescriptor = 3;
 
@@ -98,7 +97,7 @@ PythonSubject subject_from_json(const Json& json, const WorkerSettings& settings
   return {json.at("name"), capabilities, json.at("needs_tag"), text("obstacle"), text("note")};
 }
 
-std::optional<Json> receive_json(Channel& channel, std::chrono::seconds limit) {
+std::optional<Json> receive_json(Channel& channel, std::chrono::duration<double> limit) {
   std::string line;
   if (channel.receive(line, limit) != Channel::Read::Line) return std::nullopt;
   Json json = Json::parse(line, nullptr, /*allow_exceptions=*/false);
@@ -122,13 +121,14 @@ void Supervisor::start() {
     control_ = std::move(ours);
   }
   control_.send(start_message(settings_, scratch_.path()));
-  const std::optional<Json> ready = receive_json(control_, kStartLimit);
+  const std::optional<Json> ready = receive_json(control_, settings_.start_limit);
   if (!ready || ready->contains("error")) {
     const std::string last_words = stop();
     throw InputError(
         "{}: {}", settings_.python,
         ready ? ready->at("error").get<std::string>()
-              : "it died or hung before PyTorch and the imports were loaded" + last_words);
+              : "it died, hung or ran out of --time before PyTorch and the imports were loaded" +
+                    last_words);
   }
   if (ready->contains("torch") && !torch_) {
     torch_ = TorchInfo{.version = ready->at("torch"),

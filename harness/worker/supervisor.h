@@ -21,6 +21,8 @@ struct WorkerSettings : CallLimits {
   std::vector<std::string> imports;
   /// The implementations that the run names. An optional one is loaded only if it is among them.
   std::vector<std::string> sides;
+  /// For PyTorch and the imports to load.
+  std::chrono::duration<double> start_limit{300};
   /// Outcomes come with their trail through the Python kernels.
   bool traces = false;
   /// A socket to a supervisor that the Python API has forked, to use instead of `python`.

@@ -138,7 +138,7 @@ class Graphs:
             self._kept.clear()
             torch._dynamo.reset()
         # Sizes of different calls that happen to be equal must not share a symbol.
-        with shapes_config.patch(use_duck_shape=False):
+        with shapes_config.patch(use_duck_shape=False):  # type: ignore[attr-defined]
             self._run_sorted(list(slots.values()), self._cannot_be_traced, self._run_screened)
         return [case.end for case in cases]
 
