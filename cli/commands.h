@@ -11,6 +11,7 @@ int run_check(const Options& options, Workbench& workbench);
 int run_fuzz(const Options& options, Workbench& workbench);
 int run_nightly(Options options, Workbench& workbench);
 int run_stored_cases(const Options& options, Workbench& workbench);
+int run_prove(const Options& options, Workbench& workbench);
 int run_tolerance(const Options& options, Workbench& workbench);
 int run_list(const Options& options, Workbench& workbench);
 int run_export(const Options& options, Workbench& workbench);

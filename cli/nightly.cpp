@@ -12,31 +12,18 @@
 namespace conform {
 namespace {
 
-// When each stage ends at the latest, as a share of --time. The rest is for the reports.
+// When each stage ends at the latest, as a share of --time. The rest is for the proofs of what
+// fuzzing has found, and for the reports.
 constexpr double kEndOfReplay = 0.3;
 constexpr double kEndOfSweep = 0.6;
-constexpr double kEndOfFuzzing = 0.99;
+constexpr double kEndOfProving = 0.8;
+constexpr double kEndOfFuzzing = 0.97;
 
 /// It lies in the corpus, which is what a CI job carries from night to night.
 std::filesystem::path last_night_file(const Options& options) {
   const std::string shard =
       options.shard ? fmt::format("-{}-of-{}", options.shard->index, options.shard->count) : "";
   return std::filesystem::path(options.corpus[0]) / fmt::format("last-night{}.jsonl", shard);
-}
-
-/// The last night may be a stranger's. What is left out counts as unchecked, and not as fixed.
-TaskResults safe_to_run(TaskResults earlier, const std::string& source, Session& session) {
-  std::erase_if(earlier, [&](const auto& task) {
-    return std::ranges::any_of(task.second.findings, [&](const Finding& finding) {
-      std::optional<std::string> reason = names_a_file(finding.evidence.call);
-      for (const Call& call : finding.evidence.earlier)
-        reason = reason ? reason : names_a_file(call);
-      if (reason)
-        session.leave_out(fmt::format("{}: finding {}: {}", source, finding.id(), *reason));
-      return reason.has_value();
-    });
-  });
-  return earlier;
 }
 
 }  // namespace
@@ -75,7 +62,7 @@ int run_nightly(Options options, Workbench& workbench) {
     const std::string source =
         options.against.empty() ? file.string() : join(options.against, ", ");
     recheck(campaign.tasks, safe_to_run(session.baseline()->tasks(), source, session),
-            until(kEndOfReplay), workbench, session.recorder());
+            until(kEndOfReplay), workbench, Recheck::Only, session.recorder());
   }
   session.settle_as_recheck();
   if (options.scheduler.empty()) {
@@ -86,6 +73,7 @@ int run_nightly(Options options, Workbench& workbench) {
     sweep.corpus.erase(sweep.corpus.begin());
     run_elsewhere("check", sweep, campaign.tasks, until(kEndOfSweep).time, session);
   }
+  session.prove(*options.check.time * kEndOfProving);
   session.settle();
   run_elsewhere("fuzz", options, campaign.tasks, until(kEndOfFuzzing).time, session);
 

@@ -118,6 +118,8 @@ void add_run_flags(CLI::App& command, Options& options) {
   add_verdict_flags(command, options);
   add_value(command, "--time", "D", "A budget for the whole run: 90s, 10m, 8h",
             [&](const std::string& text) { options.check.time = parse_duration(text); });
+  command.add_flag("--prove", options.proves,
+                   "Find out what new findings do to a compiled program");
   // What other parts of conform pass, and --help leaves out.
   command.add_flag("--part", options.is_part)->group("");
   add_value(command, "--worker-fd", "N", "", [&](const std::string& text) {
@@ -218,6 +220,12 @@ void add_commands_that_run_cases(CLI::App& app, Options& options) {
   replay.add_option("PATH", options.paths, "Case files and folders")->required();
   add_run_flags(replay, options);
 
+  CLI::App& prove = add_command(app, options, Command::Prove, "prove",
+                                "Find out what findings do to a compiled program");
+  prove.add_option("PATH", options.paths, "Results folders, or case files and their folders")
+      ->required();
+  add_run_flags(prove, options);
+
   CLI::App& shrink =
       add_command(app, options, Command::Shrink, "shrink", "Minimize a failing case");
   add_one_path(shrink, "CASE", "A case file", options);
@@ -288,6 +296,7 @@ void apply_defaults(Options& options) {
     if (!options.check.time && !options.check.cases && !options.only_minimizes)
       options.check.time = Seconds(60);
   }
+  options.proves |= options.command == Command::Prove || options.command == Command::Nightly;
   if (options.command == Command::Nightly && !options.check.time)
     throw InputError("a nightly run needs --time");
   if (options.no_torch && !options.worker.imports.empty()) {

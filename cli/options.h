@@ -15,6 +15,7 @@ enum class Command {
   Nightly,
   Replay,
   Shrink,
+  Prove,
   Tolerance,
   List,
   Report,
@@ -46,6 +47,7 @@ struct Options {
   bool jobs_were_named = false;
   bool out_was_named = false;
   bool no_torch = false;
+  bool proves = false;
   std::optional<std::string> known;
   Severity fail_on = Severity::Medium;
   std::string out{kUsualOut};

@@ -54,7 +54,7 @@ int run_pack(const Options& options) {
   const fs::path content = scratch.path() / name;
   fs::create_directory(content);
   if (has_signature(source / "bug.md", kBugReportSignature)) {
-    for (const char* file : {"bug.md", "case.json", "repro.py"}) {
+    for (const char* file : {"bug.md", "case.json", "ordinary.json", "repro.py", "proof.py"}) {
       if (fs::exists(source / file)) fs::copy_file(source / file, content / file);
     }
   } else {

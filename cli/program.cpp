@@ -25,6 +25,8 @@ int run_command_of(const Options& options, Workbench& workbench) {
     case Command::Replay:
     case Command::Shrink:
       return run_stored_cases(options, workbench);
+    case Command::Prove:
+      return run_prove(options, workbench);
     case Command::Tolerance:
       return run_tolerance(options, workbench);
     case Command::List:

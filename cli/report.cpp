@@ -77,7 +77,8 @@ RunResults merged_results(const std::vector<std::string>& folders) {
              .python = one.python,
              .known = one.known,
              .key = one.key,
-             .other_python = one.other_python};
+             .other_python = one.other_python,
+             .environment = one.environment};
     add_versions(all, one, folder);
     add_heading(all, one);
     for (auto& [key, task] : one.by_task()) {

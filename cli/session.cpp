@@ -111,8 +111,16 @@ void Session::keep(const TaskResult& task) {
 
 void Session::bring_up_to_date() {
   run_.set_tasks(ledger_.tasks());
+  for (Finding& finding : run_.findings) proving_.apply(finding);
   run_.seconds = (options_.command == Command::Report ? earlier_seconds_ : time_running()).count();
   if (baseline_) run_.changes = baseline_->changes(ledger_.tasks(), ledger_.checked());
+}
+
+void Session::prove(std::optional<Seconds> until) {
+  if (!options_.proves || options_.is_part || !write_error_.empty()) return;
+  bring_up_to_date();
+  if (std::getenv("DEBUG_NO_PROOF")) return;
+  proving_.prove(run_, until);
 }
 
 void Session::checkpoint() {
@@ -128,6 +136,7 @@ void Session::checkpoint() {
 }
 
 void Session::add_closing_notes() {
+  proving_.add_note(run_);
   const std::vector<std::string> unmatched =
       known_ ? known_->unmatched(run_) : std::vector<std::string>{};
   if (!unmatched.empty()) {
@@ -169,6 +178,7 @@ std::optional<ExitStatus> Session::print_last(const std::string& text) const {
 }
 
 int Session::finish() {
+  prove(options_.check.time);
   hide_progress();
   const bool lacks_results =
       !ledger_.close(is_interrupted() ? std::string(kNoTurn) : "its results never came");

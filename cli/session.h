@@ -7,6 +7,7 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "cli/proving.h"
 #include "harness/triage/baseline.h"
 #include "harness/triage/known_list.h"
 #include "reports/results_folder.h"
@@ -42,6 +43,8 @@ class Session {
   void settle() { ledger_.settle(); }
   /// The tasks finished so far are those that tell whether an earlier finding is fixed.
   void settle_as_recheck() { ledger_.settle_as_recheck(); }
+  /// Proves the groups that are due so far, until the run is that old. `finish` does the rest.
+  void prove(std::optional<Seconds> until);
   /// After `open`: for further files of the results folder.
   WrittenFiles& files() { return folder_->files(); }
 
@@ -66,6 +69,7 @@ class Session {
   std::optional<Progress> progress_;
   std::mutex mutex_;
   Ledger ledger_;
+  Proving proving_{options_};
   std::set<std::string> ids_;
   std::size_t resumed_ = 0;
   Seconds earlier_seconds_;

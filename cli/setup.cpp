@@ -145,6 +145,21 @@ std::unique_ptr<Session> start_session(const Options& options,
   return session;
 }
 
+TaskResults safe_to_run(TaskResults earlier, const std::string& source, Session& session) {
+  std::erase_if(earlier, [&](const auto& task) {
+    return std::ranges::any_of(task.second.findings, [&](const Finding& finding) {
+      std::optional<std::string> reason = names_a_file(finding.evidence.call);
+      reason = reason ? reason : names_a_file(finding.ordinary().call);
+      for (const Call& call : finding.evidence.earlier)
+        reason = reason ? reason : names_a_file(call);
+      if (reason)
+        session.leave_out(fmt::format("{}: finding {}: {}", source, finding.id(), *reason));
+      return reason.has_value();
+    });
+  });
+  return earlier;
+}
+
 std::string kept_corpus(const Options& options) {
   return options.corpus.empty() ? (std::filesystem::path(options.out) / "corpus").string()
                                 : options.corpus[0];

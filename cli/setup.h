@@ -35,6 +35,9 @@ struct Campaign {
   std::string key;
 };
 
+/// Earlier results may be a stranger's. What is left out counts as unchecked, and not as fixed.
+TaskResults safe_to_run(TaskResults earlier, const std::string& source, Session& session);
+
 /// The corpus that fuzzing adds to.
 std::string kept_corpus(const Options& options);
 

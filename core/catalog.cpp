@@ -186,6 +186,12 @@ std::optional<std::string> axis_of_indices(const Schema& schema) {
   return listed_reason(kRows, schema);
 }
 
+bool is_called_by_models(const Schema& schema) {
+  static const std::vector<std::string_view> kNames =
+      split(embedded_text(operator_files(), "in-models.txt"), '\n');
+  return !schema.has_out() && std::ranges::count(kNames, schema.base_name) > 0;
+}
+
 bool has_defined_values(const Schema& schema) {
   static const Rows kRows = read_rows(embedded_text(operator_files(), "undefined-values.txt"));
   return !schema.has_tag("nondeterministic_seeded") && !listed_reason(kRows, schema);

@@ -52,6 +52,8 @@ std::optional<std::string> names_a_file(const Call& call);
 inline constexpr std::string_view kNoCaseMayNameAFile = "and no case may name a file";
 /// False for random and uninitialised results, whose values are not compared.
 bool has_defined_values(const Schema& schema);
+/// Whether corpus/operators/in-models.txt has the operator.
+bool is_called_by_models(const Schema& schema);
 /// By corpus/operators/exact-values.txt.
 bool has_one_exact_answer(const Call& call);
 /// Its word in corpus/operators/indices-of-extremes.txt, if it is there.

@@ -14,6 +14,7 @@ const std::vector<std::string> kKinds{
     "mutation",    "symbolic", "value",           "rejects-valid", "missing",
     "specializes", "crash",    "accepts-invalid", "unimplemented"};
 const std::vector<std::string> kSeverities{"low", "medium", "high"};
+const std::vector<std::string> kImpacts{"none", "break", "error", "wrong"};
 
 template <typename Enum>
 Enum parse_name(std::string_view text, const std::vector<std::string>& names,
@@ -29,6 +30,9 @@ Enum parse_name(std::string_view text, const std::vector<std::string>& names,
 std::string_view name(Kind kind) { return kKinds[static_cast<std::size_t>(kind)]; }
 std::string_view name(Severity severity) { return kSeverities[static_cast<std::size_t>(severity)]; }
 
+std::string_view name(Impact impact) { return kImpacts[static_cast<std::size_t>(impact)]; }
+Impact parse_impact(std::string_view text) { return parse_name<Impact>(text, kImpacts, "impact"); }
+
 Severity severity(Kind kind) {
   if (kind <= Kind::Value) return Severity::High;
   return kind <= Kind::Crash ? Severity::Medium : Severity::Low;
@@ -43,6 +47,11 @@ Severity parse_severity(std::string_view text) {
 std::string Finding::cause() const {
   const std::string seen = fmt::format("{}: {}", name(kind()), evidence.mismatch.symptom);
   return needs.empty() ? seen : fmt::format("{} (needs {})", seen, join(needs, ", "));
+}
+
+std::string Finding::group() const {
+  if (origin() != nullptr) return diagnosis->group;
+  return digest_of(evidence.call.schema->functional_name() + " " + cause());
 }
 
 std::string Finding::id() const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/implementation.h"
+#include "core/origin.h"
 
 namespace conform {
 
@@ -33,6 +34,17 @@ Severity severity(Kind kind);
 /// An unknown name is an InputError.
 Kind parse_kind(std::string_view text);
 Severity parse_severity(std::string_view text);
+
+/// What a finding does to a compiled program.
+enum class Impact {
+  None,
+  Break,  ///< only `fullgraph` or export fails
+  Error,  ///< it raises or dies
+  Wrong,  ///< it silently gives another result
+};
+
+std::string_view name(Impact impact);
+Impact parse_impact(std::string_view text);
 
 enum class Side { Subject, Reference };
 
@@ -90,6 +102,7 @@ struct Evidence {
   /// If it does not show every time.
   std::optional<Recurrence> intermittent;
   bool has_backward = false;  ///< the sides ran a backward pass too
+  bool is_given = false;      ///< the user gave this very call
 
   bool is_hang() const { return subject.hung_after > 0 || reference.hung_after > 0; }
 };
@@ -99,6 +112,29 @@ struct Triage {
   std::string reason;
   std::string fault;        ///< the implementation that is wrong, or "schema"; empty if unsettled
   bool deliberate = false;  ///< the two sides differ on purpose
+  std::string url;          ///< of the upstream issue
+  bool is_model_labelled = false;
+};
+
+/// What was learnt of a finding once its case was minimal.
+struct Diagnosis {
+  std::optional<CodeOrigin> origin;
+  std::string group;  ///< empty without an origin
+  /// The smallest case of those that come nearest to what programs pass, if that is another.
+  std::optional<Evidence> ordinary;
+  /// What is still unusual about that case, and how much so.
+  std::vector<std::string> oddities;
+  int oddness = 0;
+  std::string public_function;  ///< that makes its call: "torch.linalg.norm"
+};
+
+/// What compiled programs did with the ordinary case of a finding.
+struct Proof {
+  Impact impact = Impact::None;
+  std::string finding;  ///< the id of that one, which stands for its group
+  std::string script;   ///< empty if they were unharmed
+  /// How that program ended under each back end.
+  std::vector<std::pair<std::string, std::string>> endings;
 };
 
 /// One cause of mismatches in one overload and pair, with its smallest case.
@@ -115,10 +151,23 @@ struct Finding {
 
   /// The subject's modes that show its case, if it has several.
   std::vector<std::string> modes;
+  std::optional<Diagnosis> diagnosis;
+  std::optional<Proof> proof;
 
   const std::string& op() const { return evidence.call.op(); }
   Kind kind() const { return evidence.mismatch.kind; }
-  /// The kind, symptom and needs. Findings of one pair that share it are shown as one.
+  /// That of its kind, unless it shows on garbage alone.
+  Severity weight() const { return garbage.empty() ? severity(kind()) : Severity::Low; }
+  const CodeOrigin* origin() const {
+    return diagnosis && diagnosis->origin ? &*diagnosis->origin : nullptr;
+  }
+  const Evidence& ordinary() const {
+    return diagnosis && diagnosis->ordinary ? *diagnosis->ordinary : evidence;
+  }
+  /// Equal for findings that one fix would remove. Without an origin, that is known only of the
+  /// forms of one operator.
+  std::string group() const;
+  /// The kind, symptom and needs.
   std::string cause() const;
   /// Eight hex digits, from the overload, the pair and the cause.
   std::string id() const;

@@ -57,6 +57,9 @@ struct Capabilities {
   /// Modes that stop short of the full work. A fault that one of them shows is shrunk there.
   std::vector<Mode> cheaper_modes;
   Autograd autograd = Autograd::None;
+  bool answers_questions = false;  ///< see `Request::question`
+  /// Of a compiler, in order. A mode named "MODE until STAGE" leaves the later ones out.
+  std::vector<std::string> stages;
 
   bool has_own_device() const { return devices == Devices::Own || devices == Devices::Cuda; }
   /// As torch.compile: it takes all that eager does, and compiles many calls in one graph.
@@ -81,6 +84,8 @@ struct Request {
   bool wants_gradients = false;
   /// If not 0: the seed of a slight change to the incoming gradients.
   int gradient_nudge = 0;
+  /// JSON that asks something about the call, instead of its outcome. The answer is the message.
+  std::string_view question;
 };
 
 /// Anything that can be a subject or a reference. Each job has its own, used from one thread.

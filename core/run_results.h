@@ -91,6 +91,7 @@ struct RunResults {
   std::optional<Changes> changes;
   std::string other_python;
   std::vector<std::string> imported_subjects;
+  std::vector<std::string> environment;  ///< lines about PyTorch's build, for bug reports
 
   TaskResults by_task() const;
   void set_tasks(const TaskResults& tasks);

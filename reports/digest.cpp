@@ -3,9 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
-#include <set>
-#include <tuple>
 
 #include "core/text.h"
 #include "reports/finding_text.h"
@@ -13,89 +10,6 @@
 
 namespace conform {
 namespace {
-
-/// Sets of indices that can be merged. The least index of a set leads it.
-class Partition {
- public:
-  explicit Partition(std::size_t size) : parents_(size) {
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
-
-  std::size_t leader(std::size_t index) {
-    while (parents_[index] != index) index = parents_[index] = parents_[parents_[index]];
-    return index;
-  }
-
-  void merge(std::size_t a, std::size_t b) {
-    a = leader(a);
-    b = leader(b);
-    parents_[std::max(a, b)] = std::min(a, b);
-  }
-
- private:
-  std::vector<std::size_t> parents_;
-};
-
-/// The ATen operators that get this part of their results from the same code, if any do.
-std::optional<std::string> shared_machinery(const Finding& finding) {
-  const Schema& schema = *finding.evidence.call.schema;
-  if (!schema.name.starts_with("aten::")) return std::nullopt;
-  if (schema.has_out() && contains(finding.evidence.mismatch.symptom, "out tensor")) return "out=";
-  if (schema.name.starts_with("aten::_foreach_")) return "foreach";
-  if (schema.has_tag("pointwise")) return "pointwise";
-  return std::nullopt;
-}
-
-/// Findings that have a key in common are folded.
-std::vector<std::string> fold_keys(const Finding& finding, Folding folding) {
-  const std::string triage = finding.known    ? "known: " + finding.known->reason
-                             : finding.is_old ? "old"
-                                              : "";
-  const std::string how_often = finding.evidence.intermittent      ? "by luck"
-                                : finding.evidence.earlier.empty() ? ""
-                                                                   : "after other calls";
-  const auto within = [&](const std::string& scope) {
-    return join({scope, finding.cause(), finding.garbage, triage, how_often}, "\n");
-  };
-  std::vector<std::string> keys{within(finding.op())};
-  if (folding == Folding::AcrossPairs) return keys;
-  if (finding.known) return {fmt::format("{}\n{}", name(finding.kind()), triage)};
-  const std::string pair = pair_text(finding.pair);
-  if (severity(finding.kind()) < Severity::High) {
-    keys.push_back(within(pair));
-    return keys;
-  }
-  // "Sizes differ" says nothing of why, so it takes related operators to make it one cause.
-  keys.push_back(within(pair + " " + finding.evidence.call.schema->functional_name()));
-  if (const auto shared = shared_machinery(finding)) keys.push_back(within(pair + " " + *shared));
-  return keys;
-}
-
-/// Lower for the finding that better stands for its cause: a public operator, and a small case.
-auto obscurity(const Finding& finding) {
-  const Call& call = finding.evidence.call;
-  double size = 0;
-  for (const auto& slot : call.tensors()) size += 1.0 + slot.spec->rank() + slot.spec->numel();
-  return std::tuple(contains(call.op(), "::_"), call.schema->has_out(), size, call.op(),
-                    finding.pair);
-}
-
-auto urgency(const Cause& cause) {
-  const Finding& shown = cause.shown();
-  return std::tuple(cause.standing, -static_cast<int>(severity(shown.kind())),
-                    !shown.garbage.empty(), shown.kind(), -std::ssize(cause.findings), shown.op(),
-                    &shown);
-}
-
-template <typename Text>
-std::vector<std::string> distinct(const std::vector<const Finding*>& findings, const Text& text) {
-  std::set<std::string> seen;
-  std::vector<std::string> texts;
-  for (const Finding* finding : findings) {
-    if (seen.insert(text(*finding)).second) texts.push_back(text(*finding));
-  }
-  return texts;
-}
 
 template <typename Key>
 std::int64_t count_in(const std::map<Key, std::int64_t>& counts, Key key) {
@@ -115,52 +29,9 @@ std::string outcome_of_run(const Totals& totals, Severity fail_on, bool is_judge
 
 }  // namespace
 
-Standing standing_of(const Finding& finding, Severity fail_on) {
-  if (finding.known) return Standing::Known;
-  if (finding.is_old) return Standing::Open;
-  return severity(finding.kind()) >= fail_on ? Standing::Failing : Standing::Minor;
-}
-
-std::string_view name(Standing standing) {
-  constexpr std::string_view kNames[]{"new", "minor", "still open", "known"};
-  return kNames[static_cast<int>(standing)];
-}
-
 std::string_view name(Coverage coverage) {
   if (coverage == Coverage::Checked) return "checked";
   return coverage == Coverage::Unreached ? "unreached" : "skipped";
-}
-
-std::vector<std::string> Cause::ops() const {
-  return distinct(findings, [](const Finding& finding) { return finding.op(); });
-}
-
-std::vector<std::string> Cause::pairs() const {
-  return distinct(findings, [](const Finding& finding) { return pair_text(finding.pair); });
-}
-
-std::vector<Cause> fold_by_cause(const std::vector<Finding>& findings, Severity fail_on,
-                                 Folding folding) {
-  Partition partition(findings.size());
-  std::map<std::string, std::size_t> first_with_key;
-  for (std::size_t i = 0; i < findings.size(); ++i) {
-    for (const std::string& key : fold_keys(findings[i], folding)) {
-      partition.merge(i, first_with_key.try_emplace(key, i).first->second);
-    }
-  }
-  std::map<std::size_t, std::vector<const Finding*>> sets;
-  for (std::size_t i = 0; i < findings.size(); ++i) {
-    sets[partition.leader(i)].push_back(&findings[i]);
-  }
-  std::vector<Cause> causes;
-  for (auto& [leader, members] : sets) {
-    std::sort(members.begin(), members.end(),
-              [](const Finding* a, const Finding* b) { return obscurity(*a) < obscurity(*b); });
-    causes.push_back({standing_of(findings[leader], fail_on), std::move(members)});
-  }
-  std::sort(causes.begin(), causes.end(),
-            [](const Cause& a, const Cause& b) { return urgency(a) < urgency(b); });
-  return causes;
 }
 
 void Totals::add(const OpSummary& op) {

@@ -6,43 +6,11 @@
 
 #include "core/run_results.h"
 #include "reports/layout.h"
+#include "reports/ranking.h"
 
 namespace conform {
 
-/// What a finding means for the run, in the order in which reports show them.
-enum class Standing {
-  Failing,  ///< new, and at or above --fail-on
-  Minor,    ///< new, and below it
-  Open,     ///< the run that this one is set against had it too
-  Known,
-};
-
-Standing standing_of(const Finding& finding, Severity fail_on);
-std::string_view name(Standing standing);
 std::string_view name(Coverage coverage);
-
-/// Findings that people see as one.
-struct Cause {
-  Standing standing;
-  /// The first, which has the smallest case, stands for them all.
-  std::vector<const Finding*> findings;
-
-  const Finding& shown() const { return *findings.front(); }
-  /// Each once, that of `shown` first.
-  std::vector<std::string> ops() const;
-  std::vector<std::string> pairs() const;
-};
-
-enum class Folding {
-  AcrossPairs,  ///< findings that share their overload and cause
-  /// Those, and findings that share their pair and cause: if high, only among related operators.
-  /// Known findings fold by their kind and reason.
-  AcrossOverloads,
-};
-
-/// By standing, then the most severe first, with those that need garbage input last among equals.
-std::vector<Cause> fold_by_cause(const std::vector<Finding>& findings, Severity fail_on,
-                                 Folding folding);
 
 /// The sums of some of a run's overloads and pairs.
 struct Totals {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/text.h"
 #include "reports/call_text.h"
@@ -46,10 +47,14 @@ Lines side_by_side(const Finding& finding) {
   return in_columns(cells);
 }
 
-std::string triage_text(const Triage& triage) {
-  if (triage.deliberate) return triage.reason + " (on purpose)";
-  if (triage.fault.empty()) return triage.reason;
-  return fmt::format("{} (at fault: {})", triage.reason, triage.fault);
+std::string impact_text(const Finding& finding) {
+  constexpr std::string_view kMeanings[]{
+      "no compiled program that was tried is harmed", "only fullgraph or export fails",
+      "a compiled program raises or dies", "a compiled program silently gives another result"};
+  const Proof& proof = finding.proof.value();
+  return fmt::format(
+      "{}: {}{}", name(proof.impact), kMeanings[static_cast<int>(proof.impact)],
+      proof.finding == finding.id() ? "" : fmt::format(" (proved on {})", proof.finding));
 }
 
 }  // namespace
@@ -64,8 +69,59 @@ std::string versions_text(const Versions& versions) {
   return printable(join(parts, ", "));
 }
 
+std::string site_text(const Site& site) {
+  return site.file.empty() ? site.function
+                           : fmt::format("{} ({}:{})", site.function, site.file, site.line);
+}
+
+std::string origin_text(const Finding& finding) {
+  const CodeOrigin* origin = finding.origin();
+  if (origin == nullptr) return "";
+  std::string text = site_text(origin->site);
+  const std::string inner = origin->op.substr(0, origin->op.find('.'));
+  if (inner != finding.evidence.call.schema->base_name && !contains(text, inner))
+    text += ", in its call of " + origin->op;
+  return origin->stage.empty() ? text : fmt::format("{}, at the stage {}", text, origin->stage);
+}
+
+Lines traceback_lines(const Finding& finding) {
+  Lines lines;
+  if (finding.origin() == nullptr) return lines;
+  for (const Site& site : finding.origin()->traceback)
+    lines.push_back(
+        printable(fmt::format("File \"{}\", line {}, in {}", site.file, site.line, site.function)));
+  return lines;
+}
+
+std::string message_of(const Finding& finding) {
+  const Evidence& evidence = finding.evidence;
+  if (finding.kind() != Kind::Crash) return evidence.mismatch.message;
+  const bool is_reference = evidence.mismatch.place.culprit == Side::Reference;
+  return fmt::format("{} {}", is_reference ? finding.pair.reference : finding.pair.subject,
+                     (is_reference ? evidence.reference : evidence.subject).message);
+}
+
+std::string triage_text(const Triage& triage) {
+  std::vector<std::string> asides;
+  if (triage.deliberate) asides.emplace_back("on purpose");
+  if (!triage.deliberate && !triage.fault.empty()) asides.push_back("at fault: " + triage.fault);
+  if (triage.is_model_labelled) asides.emplace_back("model-labelled");
+  if (!triage.url.empty()) asides.push_back(triage.url);
+  return asides.empty() ? triage.reason : fmt::format("{} ({})", triage.reason, join(asides, "; "));
+}
+
+Finding with_ordinary_case(Finding finding) {
+  if (!has_ordinary_file(finding)) return finding;
+  finding.evidence = *std::exchange(finding.diagnosis->ordinary, std::nullopt);
+  return finding;
+}
+
 std::vector<std::pair<std::string, std::string>> remarks_on(const Finding& finding) {
   std::vector<std::pair<std::string, std::string>> remarks;
+  if (finding.origin() != nullptr) remarks.emplace_back("origin", origin_text(finding));
+  if (finding.proof) remarks.emplace_back("impact", impact_text(finding));
+  if (has_ordinary_file(finding))
+    remarks.emplace_back("ordinary", clipped(call_text(finding.ordinary().call), 4 * kLineWidth));
   if (!finding.garbage.empty()) remarks.emplace_back("garbage", finding.garbage);
   if (finding.evidence.moved) {
     remarks.emplace_back(
@@ -85,7 +141,7 @@ std::vector<std::pair<std::string, std::string>> remarks_on(const Finding& findi
 
 Lines finding_lines(const Finding& finding) {
   const Evidence& evidence = finding.evidence;
-  Lines lines = wrapped(evidence.mismatch.message, kTextWidth);
+  Lines lines = wrapped(message_of(finding), kTextWidth);
   if (lines.size() > kMostMessageLines) {
     lines.resize(kMostMessageLines);
     lines.back() = "...";
@@ -105,7 +161,9 @@ Lines finding_lines(const Finding& finding) {
   add(side_by_side(finding));
   add({""});
   for (const auto& [label, text] : remarks_on(finding)) {
-    add(labelled(padded(label + ":", 9), text, kTextWidth));
+    add(labelled(padded(label + ": ", 9), text, kTextWidth));
+    if (label != "origin") continue;
+    for (const std::string& frame : traceback_lines(finding)) add({padded("", 11) + frame});
   }
   return lines;
 }

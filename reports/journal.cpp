@@ -100,6 +100,7 @@ std::string heading_line(const RunResults& run) {
     json["shards"].push_back(Json::array({shard.index, shard.count, shard.whole}));
   if (!run.other_python.empty()) json["other_python"] = run.other_python;
   if (!run.imported_subjects.empty()) json["imported_subjects"] = run.imported_subjects;
+  if (!run.environment.empty()) json["environment"] = run.environment;
   if (run.changes) json["against"] = run.changes->versions;
   return dump_json({{"format", kJournalFormat}, {"run", json}}) + '\n';
 }
@@ -116,6 +117,7 @@ void read_heading(const Json& json, RunResults& run) {
   run.known = json.at("known");
   run.other_python = json.value("other_python", "");
   run.imported_subjects = json.value("imported_subjects", std::vector<std::string>{});
+  run.environment = json.value("environment", std::vector<std::string>{});
   json.at("notes").get_to(run.notes);
   for (const Json& shard : json.value("shards", Json())) {
     const Shard& added = run.shards.emplace_back(Shard{shard.at(0), shard.at(1), shard.at(2)});

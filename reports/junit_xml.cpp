@@ -48,7 +48,7 @@ struct Tests {
 std::string failure_text(const std::vector<const Finding*>& findings) {
   std::string text;
   for (const Finding* finding : findings) {
-    text += fmt::format("{} {} [{}]\n", name(severity(finding->kind())), name(finding->kind()),
+    text += fmt::format("{} {} [{}]\n", name(finding->weight()), name(finding->kind()),
                         folder_of(*finding).string());
     text += block(finding_lines(*finding), 2);
   }

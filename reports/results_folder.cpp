@@ -26,7 +26,8 @@ constexpr std::pair<std::string_view, std::string_view> kSignatures[]{
     {"summary.md", kMarkdownSignature},
     {"junit.xml", kJUnitSignature},
     {"report.html", kHtmlSignature}};
-constexpr std::string_view kFindingFiles[]{"case.json", "repro.py", "bug.md"};
+constexpr std::string_view kFindingFiles[]{"case.json", "ordinary.json", "repro.py", "proof.py",
+                                           "bug.md"};
 
 [[noreturn]] void refuse_to_overwrite(const fs::path& path) {
   throw InputError("{} was not written by conform and would be overwritten: choose another --out",
@@ -74,12 +75,18 @@ std::optional<RunResults> ResultsFolder::unfinished_run(const std::string& key) 
 
 void ResultsFolder::write_finding(const Finding& finding, const RunResults& run) {
   const std::string case_text = to_text(case_file_of(finding));
-  const std::uint64_t digest = stable_hash(case_text + finding.garbage);
+  const std::string ordinary_text =
+      has_ordinary_file(finding) ? to_text(case_file_of(with_ordinary_case(finding))) : "";
+  const std::string proof = finding.proof ? finding.proof->script : "";
+  const std::uint64_t digest =
+      stable_hash(join({case_text, ordinary_text, finding.garbage, finding.group(),
+                        finding.proof ? "proved" : "", proof},
+                       " "));
   const auto [earlier, is_first] = written_.try_emplace(finding.id());
   if (earlier->second == digest) return;
   const fs::path place = folder_of(finding);
   const fs::path folder = path_ / place;
-  // bug.md is written first and removed last, so it vouches for the other two.
+  // bug.md is written first and removed last, so it vouches for the others.
   if (is_first && !files_.was_written(place / "bug.md") &&
       !has_signature(folder / "bug.md", kBugReportSignature)) {
     for (const std::string_view file : kFindingFiles) {
@@ -92,6 +99,14 @@ void ResultsFolder::write_finding(const Finding& finding, const RunResults& run)
   files_.write(place / "bug.md", bug_report(finding, run, repro));
   files_.write(place / "case.json", case_text);
   if (!repro.empty()) files_.write(place / "repro.py", repro);
+  for (const auto& [file, text] :
+       {std::pair("ordinary.json", ordinary_text), {"proof.py", proof}}) {
+    if (!text.empty()) {
+      files_.write(place / file, text);
+    } else if (!files_.may_be_edited(place / file)) {
+      files_.remove(place / file);
+    }
+  }
   earlier->second = digest;
 }
 

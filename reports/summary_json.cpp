@@ -5,6 +5,7 @@
 #include "core/version.h"
 #include "reports/digest.h"
 #include "reports/documents.h"
+#include "reports/finding_json.h"
 #include "reports/finding_text.h"
 #include "reports/repro/script.h"
 
@@ -22,7 +23,7 @@ Json finding_json(const Finding& finding) {
             {"subject", finding.pair.subject},
             {"reference", finding.pair.reference},
             {"kind", name(finding.kind())},
-            {"severity", name(severity(finding.kind()))},
+            {"severity", name(finding.weight())},
             {"known", finding.known.has_value()},
             {"count", finding.count},
             {"message", finding.evidence.mismatch.message},
@@ -33,6 +34,18 @@ Json finding_json(const Finding& finding) {
             {"needs", finding.needs},
             {"mode", text_or_null(finding.evidence.mode.name)},
             {"garbage", text_or_null(finding.garbage)}};
+  json["origin"] = finding.origin() != nullptr ? site_to_json(finding.origin()->site) : Json();
+  json["group"] = finding.group();
+  json["impact"] = finding.proof ? Json(name(finding.proof->impact)) : Json();
+  json["proof"] = has_proof_script(finding) ? Json((folder / "proof.py").string()) : Json();
+  json["ordinary"] =
+      (folder / (has_ordinary_file(finding) ? "ordinary.json" : "case.json")).string();
+  if (finding.diagnosis) json["oddities"] = finding.diagnosis->oddities;
+  if (const CodeOrigin* origin = finding.origin()) {
+    json["origin_op"] = origin->op;
+    if (!origin->stage.empty()) json["stage"] = origin->stage;
+    for (const Site& site : origin->traceback) json["traceback"].push_back(site_to_json(site));
+  }
   if (!finding.modes.empty()) json["modes"] = finding.modes;
   if (!finding.evidence.earlier.empty()) json["earlier_calls"] = finding.evidence.earlier.size();
   if (const auto& seen = finding.evidence.intermittent) {
@@ -45,6 +58,8 @@ Json finding_json(const Finding& finding) {
     json["reason"] = finding.known->reason;
     json["fault"] = text_or_null(finding.known->fault);
     json["deliberate"] = finding.known->deliberate;
+    json["model_labelled"] = finding.known->is_model_labelled;
+    json["url"] = text_or_null(finding.known->url);
   }
   return json;
 }
@@ -52,8 +67,7 @@ Json finding_json(const Finding& finding) {
 /// Of an earlier run, so it has no files here.
 Json absent_finding_json(const Finding& finding) {
   Json json = finding_json(finding);
-  json.erase("case");
-  json.erase("repro");
+  for (const char* file : {"case", "repro", "proof", "ordinary"}) json.erase(file);
   return json;
 }
 
@@ -99,6 +113,10 @@ std::string summary_json(const RunResults& run) {
     if (run.changes) json["new"] = !finding.is_old;
     return json;
   };
+  std::vector<std::string> ranking;
+  for (const Cause& cause : fold_by_cause(run.findings, Severity::Low, Folding::AcrossOverloads)) {
+    if (cause.shown().weight() > Severity::Low) ranking.push_back(cause.shown().id());
+  }
   const std::string changes =
       run.changes ? fmt::format(",\n  \"against\": {},\n  \"fixed\": {},\n  \"unchecked\": {}",
                                 dump_json(run.changes->versions),
@@ -112,12 +130,13 @@ std::string summary_json(const RunResults& run) {
   "seconds": {:.3f},
   "versions": {},
   "notes": {},
+  "ranking": {},
   "ops": {},
   "findings": {}{}
 }}
 )",
                      kSummaryFormat, run.complete, run.seed, run.seconds, dump_json(versions),
-                     dump_json(run.notes), list_of(run.ops, counts_json),
+                     dump_json(run.notes), dump_json(ranking), list_of(run.ops, counts_json),
                      list_of(run.findings, with_age), changes);
 }
 

@@ -14,7 +14,7 @@ constexpr std::size_t kMostListed = 50;
 
 std::string cause_title(const Cause& cause) {
   const Finding& shown = cause.shown();
-  return fmt::format("{} {} in {}, {} (`{}`)", name(severity(shown.kind())), name(shown.kind()),
+  return fmt::format("{} {} in {}, {} (`{}`)", name(shown.weight()), name(shown.kind()),
                      markdown_code_span(first_few(cause.ops(), 2)),
                      markdown_code_span(pair_text(shown.pair)), shown.id());
 }
@@ -30,7 +30,7 @@ std::string cause_list(std::string_view title, const std::vector<Cause>& causes,
                           markdown_code_block(block(finding_lines(shown)), "text"));
     } else {
       text += fmt::format("- {}: {}\n", cause_title(causes[i]),
-                          markdown_code_span(clipped(shown.evidence.mismatch.message, 160)));
+                          markdown_code_span(clipped(message_of(shown), 160)));
     }
   }
   if (causes.size() <= kMostListed) return text;
@@ -43,6 +43,15 @@ std::string summary_markdown(const RunResults& run, Severity fail_on) {
   std::string text = fmt::format(
       "{}\n## conform: {}\n\n{}; seed {}; {:.0f} s\n\n", kMarkdownSignature, verdict(run, fail_on),
       markdown_code_span(versions_text(run.versions)), run.seed, run.seconds);
+  std::map<Standing, std::vector<Cause>> causes;
+  for (Cause& cause : fold_by_cause(run.findings, fail_on, Folding::AcrossOverloads)) {
+    causes[cause.standing].push_back(std::move(cause));
+  }
+  if (const std::span<const Cause> failing = causes[Standing::Failing]; !failing.empty()) {
+    const auto top = failing.first(std::min(failing.size(), kMostShownInFull));
+    text += "What to fix first:\n\n" +
+            markdown_code_block(block(in_columns(ranking_table(top))), "text") + "\n";
+  }
   if (run.changes) text += markdown_code_span(changes_text(run)) + "\n\n";
   text += markdown_code_block(block(in_columns(RunTotals(run, fail_on).table_by_pair())), "text");
   if (const auto rows = gap_rows(run); !rows.empty())
@@ -52,10 +61,6 @@ std::string summary_markdown(const RunResults& run, Severity fail_on) {
     text += fmt::format("- {}\n", markdown_code_span(line));
   for (std::size_t i = 0; i < std::min(run.notes.size(), kMostListed); ++i) {
     text += fmt::format("- {}\n", markdown_code_span(run.notes[i]));
-  }
-  std::map<Standing, std::vector<Cause>> causes;
-  for (Cause& cause : fold_by_cause(run.findings, fail_on, Folding::AcrossOverloads)) {
-    causes[cause.standing].push_back(std::move(cause));
   }
   text += cause_list("New", causes[Standing::Failing], kMostShownInFull);
   if (run.changes) {

@@ -18,7 +18,8 @@ namespace conform {
 namespace {
 
 // Beyond these, a report gets briefer: report.html has the rest.
-constexpr std::size_t kMostCausesInFull = 25;
+constexpr std::size_t kMostRanked = 25;
+constexpr std::size_t kMostCausesInFull = 10;
 constexpr std::size_t kMostFailingLines = 50;
 constexpr std::size_t kMostOtherLines = 15;
 constexpr std::size_t kMostTableRows = 40;
@@ -40,6 +41,7 @@ std::string upper_case(std::string_view text) {
 std::string gist_of(const Finding& finding) {
   const Evidence& evidence = finding.evidence;
   if (finding.known && !finding.known->reason.empty()) return finding.known->reason;
+  if (finding.kind() == Kind::Crash) return message_of(finding);
   if (!evidence.reference.returned()) return evidence.reference.message;
   return evidence.subject.returned() ? evidence.mismatch.message : evidence.subject.message;
 }
@@ -74,6 +76,7 @@ class TerminalReport {
     const std::vector<Cause> causes =
         fold_by_cause(run_.findings, options_.fail_on,
                       options_.show_all ? Folding::AcrossPairs : Folding::AcrossOverloads);
+    add_ranking(causes);
     std::map<Standing, std::vector<Cause>> in_brief;
     for (std::size_t i = 0; i < causes.size(); ++i) {
       const Cause& cause = causes[i];
@@ -113,11 +116,23 @@ class TerminalReport {
     text_ += styled(kBold, heading) + '\n' + block(lines, 2) + '\n';
   }
 
+  /// The new findings, or if there are none, the others that were proved.
+  void add_ranking(std::vector<Cause> causes) {
+    const bool has_new = !causes.empty() && causes[0].standing == Standing::Failing;
+    std::erase_if(causes, [&](const Cause& one) {
+      return has_new ? one.standing != Standing::Failing : !one.shown().proof;
+    });
+    if (causes.size() < 2) return;
+    const std::size_t listed = std::min(causes.size(), kMostRanked);
+    add_section(fmt::format("What to fix first, of {}",
+                            counted(std::ssize(causes), has_new ? "new cause" : "proved cause")),
+                in_columns(ranking_table(std::span(causes).first(listed))));
+  }
+
   void add_in_full(const Cause& cause) {
     const Finding& shown = cause.shown();
-    const std::string title =
-        fmt::format("{}{} {}", shown.known ? "known " : "",
-                    upper_case(name(severity(shown.kind()))), name(shown.kind()));
+    const std::string title = fmt::format("{}{} {}", shown.known ? "known " : "",
+                                          upper_case(name(shown.weight())), name(shown.kind()));
     text_ += fmt::format("{} in {}: {} [{}]\n",
                          styled(cause.standing == Standing::Failing ? kRed : kYellow, title),
                          styled(kBold, printable(shown.op())), pair_text(shown.pair), shown.id());
@@ -132,6 +147,8 @@ class TerminalReport {
     text_ += "  replay:  " + replay_command(options_.program, folder / "case.json", run_) + '\n';
     if (has_repro(shown))
       text_ += "  repro:   " + shell_word((folder / "repro.py").string()) + '\n';
+    if (has_proof_script(shown))
+      text_ += "  proof:   " + shell_word((folder / "proof.py").string()) + '\n';
     text_ += '\n';
   }
 

@@ -127,6 +127,7 @@ void CaseLoop::conclude(const Case& one, Verdict verdict, const Observer& observ
     verdict.no_verdict->gap = Gap::NotRun;
   if (observe) observe(one, verdict);
   examiner.terms.is_given = false;
+  for (Evidence& evidence : verdict.evidence) evidence.is_given = one.is_given;
   std::erase_if(verdict.evidence, [&](const Evidence& evidence) {
     const auto gap = collector.add(evidence, one.drawn.origin > Origin::InStep);
     if (gap) verdict.no_verdict = gap;

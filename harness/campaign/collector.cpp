@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
+#include "harness/campaign/diagnose.h"
 #include "harness/campaign/investigate.h"
 #include "harness/campaign/repeating.h"
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
 #include "harness/triage/causes.h"
-#include "harness/triage/garbage.h"
+#include "harness/triage/ordinary.h"
 #include "harness/triage/traits.h"
 
 namespace conform {
@@ -47,6 +48,7 @@ Finding* Collector::finding_for(const Evidence& evidence) {
 
 std::optional<NoVerdict> Collector::add(const Evidence& evidence, bool tampered) {
   Finding* known = finding_for(evidence);
+  keep_if_least_odd(evidence, known, tampered);
   if (evidence.mismatch.kind == Kind::Crash) {
     add_crash(evidence, tampered, known);
     return std::nullopt;
@@ -77,6 +79,39 @@ std::optional<NoVerdict> Collector::add(const Evidence& evidence, bool tampered)
   ++known->count;
   known->only_when_tampered &= tampered;
   return std::nullopt;
+}
+
+void Collector::keep_if_least_odd(const Evidence& evidence, const Finding* known, bool tampered) {
+  if (severity(evidence.mismatch.kind) == Severity::Low) return;
+  // Nothing has checked that the arguments of such a call suit each other.
+  constexpr int kIfUnchecked = 50;
+  const int oddness = oddities_of(evidence).weight +
+                      (tampered && is_internal(*evidence.call.schema) ? kIfUnchecked : 0);
+  const std::string cause = known != nullptr ? known->cause() : std::to_string(least_odd_.size());
+  const auto kept = least_odd_.find(cause);
+  if (kept != least_odd_.end() && kept->second.first <= oddness) return;
+  Evidence& stored =
+      least_odd_.insert_or_assign(cause, std::pair(oddness, evidence)).first->second.second;
+  stored.subject.past = stored.reference.past = nullptr;
+}
+
+void Collector::diagnose_findings() {
+  bool has_asked = false;
+  for (Finding& finding : findings_) {
+    const std::pair<int, Evidence>* seen = nullptr;
+    for (const auto& [cause, one] : least_odd_) {
+      if (explains(finding, one.second) && (seen == nullptr || one.first < seen->first))
+        seen = &one;
+    }
+    const bool may_be_less_odd =
+        seen != nullptr && finding.diagnosis &&
+        (seen->first < finding.diagnosis->oddness || !finding.garbage.empty());
+    if (finding.diagnosis && !may_be_less_odd) continue;
+    diagnose(examiner_, finding, seen != nullptr ? &seen->second : nullptr);
+    has_asked = true;
+  }
+  least_odd_.clear();
+  if (has_asked) examiner_.restart();
 }
 
 bool Collector::may_hide_another_cause(const Finding& finding, const Evidence& evidence) {
@@ -208,11 +243,11 @@ std::vector<Finding> Collector::confirmed(OpSummary& summary) {
     confirmed_.insert_or_assign(finding.id(), evidence.call);
     evidence.subject.past = evidence.reference.past = nullptr;
     evidence.has_backward = examiner_.runs_backward(evidence.call);
-    finding.garbage = garbage_reason(evidence, finding.only_when_tampered);
     if (!evidence.intermittent) continue;
     evidence.intermittent->cases = std::max(evidence.intermittent->cases, summary.cases);
     summary.unconfirmed += finding.count;
   }
+  diagnose_findings();
   return findings_;
 }
 

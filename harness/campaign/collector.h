@@ -41,6 +41,9 @@ class Collector {
   /// For a mismatch that its call does not show every time.
   Finding explain(const Evidence& evidence, bool tampered);
   bool confirm(Finding& finding);
+  void keep_if_least_odd(const Evidence& evidence, const Finding* known, bool tampered);
+  /// Those that have no diagnosis, or that a less odd case has shown since.
+  void diagnose_findings();
   Finding as_found(const Evidence& evidence, bool tampered) const;
   bool is_out_of_time() const { return must_stop(examiner_.terms.cutoff); }
 
@@ -48,9 +51,10 @@ class Collector {
   Keep keep_;
   const Deadlines& deadlines_;
   std::vector<Finding> findings_;
-  std::map<std::string, Call> confirmed_;             ///< by id
-  std::map<std::string, Evidence> before_shrinking_;  ///< by id
-  std::map<std::string, int> tries_with_arguments_;   ///< by cause
+  std::map<std::string, Call> confirmed_;                      ///< by id
+  std::map<std::string, Evidence> before_shrinking_;           ///< by id
+  std::map<std::string, int> tries_with_arguments_;            ///< by cause
+  std::map<std::string, std::pair<int, Evidence>> least_odd_;  ///< by what its cases have in common
 };
 
 }  // namespace conform

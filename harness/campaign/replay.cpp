@@ -5,12 +5,13 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "harness/campaign/case_loop.h"
+#include "harness/campaign/diagnose.h"
 
 namespace conform {
 namespace {
 
 TaskResult recheck_task(const Task& task, const std::vector<Finding>& earlier, Sides& sides,
-                        const Deadlines& deadlines) {
+                        const Deadlines& deadlines, Recheck depth) {
   CaseLoop loop(task, sides, Collector::Keep::AsGiven, deadlines);
   TaskResult result{
       {task.schema->name, task.pair, Coverage::Skipped, "only earlier findings were run"}};
@@ -32,6 +33,7 @@ TaskResult recheck_task(const Task& task, const std::vector<Finding>& earlier, S
           continue;
         evidence.subject.past = evidence.reference.past = nullptr;
         evidence.has_backward = finding.evidence.has_backward;
+        evidence.is_given = finding.evidence.is_given;
         finding.evidence = std::move(evidence);
         shows = true;
       }
@@ -43,8 +45,12 @@ TaskResult recheck_task(const Task& task, const std::vector<Finding>& earlier, S
       if (tried > 0) loop.examiner.restart();
       loop.run_one(one, look);
     }
-    finding.count = 1;
-    if (shows) result.findings.push_back(std::move(finding));
+    if (!shows) continue;
+    if (depth == Recheck::Only) finding.count = 1;
+    if (depth == Recheck::AndDiagnose) finding.proof.reset();
+    if (depth == Recheck::AndDiagnose || !finding.diagnosis)
+      diagnose(loop.examiner, finding, nullptr);
+    result.findings.push_back(std::move(finding));
   }
   loop.examiner.restart();
   result.summary.is_cut_short = is_unsettled || must_stop(deadlines.run);
@@ -126,7 +132,8 @@ std::vector<std::string> Replay::run(Collector::Keep keep, const CheckSettings& 
 }
 
 void recheck(const std::vector<Task>& tasks, const TaskResults& earlier,
-             const CheckSettings& settings, const Workbench& workbench, const OnResult& on_result) {
+             const CheckSettings& settings, const Workbench& workbench, Recheck depth,
+             const OnResult& on_result) {
   std::vector<Task> with_findings = tasks;
   std::erase_if(with_findings, [&](const Task& task) {
     const auto found = earlier.find(key_of(task));
@@ -135,7 +142,7 @@ void recheck(const std::vector<Task>& tasks, const TaskResults& earlier,
   run_tasks(with_findings, settings, workbench, on_result,
             [&](std::size_t index, Sides& sides, const Deadlines& deadlines) {
               const Task& task = with_findings[index];
-              return recheck_task(task, earlier.at(key_of(task)).findings, sides, deadlines);
+              return recheck_task(task, earlier.at(key_of(task)).findings, sides, deadlines, depth);
             });
 }
 

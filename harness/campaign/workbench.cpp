@@ -70,6 +70,7 @@ std::optional<std::string> Workbench::torch_version() const {
 }
 
 void Workbench::describe_in(RunResults& run) const {
+  if (torch() != nullptr) run.environment = torch()->environment;
   for (const auto& [suffix, supervisor] : interpreters_) {
     run.versions["torch" + suffix] = supervisor->torch()->version;
     for (const PythonSubject& subject : supervisor->torch()->subjects) {

@@ -28,11 +28,22 @@ bool sizes_agree(const TensorResult& a, const TensorResult& b, std::size_t dim) 
 }
 
 std::string sizes_text(const TensorResult& tensor) {
-  std::string text = to_string(tensor.sizes);
-  for (const OpenSize& open : tensor.open_sizes) {
-    text += fmt::format(" (size {} is any of {} to {})", open.dim, open.min, open.max);
+  std::vector<std::string> sizes;
+  for (std::size_t dim = 0; dim < tensor.sizes.size(); ++dim)
+    sizes.push_back(is_open(tensor, dim) ? "dynamic" : std::to_string(tensor.sizes[dim]));
+  return "[" + join(sizes, ", ") + "]";
+}
+
+std::optional<std::string> range_broken(const TensorResult& claim, const TensorResult& actual) {
+  if (claim.sizes.size() != actual.sizes.size()) return std::nullopt;
+  for (const OpenSize& open : claim.open_sizes) {
+    if (sizes_agree(claim, actual, open.dim)) continue;
+    const std::int64_t size = actual.sizes[open.dim];
+    return fmt::format("size {} is declared to be at {} {}, but is {}", open.dim,
+                       size < open.min ? "least" : "most", size < open.min ? open.min : open.max,
+                       size);
   }
-  return text;
+  return std::nullopt;
 }
 
 /// Strides that were worked out for stand-in sizes, for the true sizes.
@@ -103,10 +114,11 @@ class TensorComparison {
     for (std::size_t dim = 0; agree && dim < subject.sizes.size(); ++dim) {
       agree = sizes_agree(subject, reference, dim);
     }
-    if (!agree) {
-      differ(Kind::Size, "sizes", sizes_text(subject), sizes_text(reference));
-    }
-    return agree;
+    if (agree) return true;
+    differ(Kind::Size, "sizes", sizes_text(subject), sizes_text(reference));
+    if (const auto text = range_broken(subject, reference))
+      found_.back().message = fmt::format("in {}, {}", label_, *text);
+    return false;
   }
 
   void compare_strides(const TensorResult& subject, const TensorResult& reference,

@@ -167,6 +167,19 @@ std::vector<Outcome> Pairing::ask_many(Side side, std::span<const Call* const> c
   return outcomes;
 }
 
+Json Pairing::inquire(Side side, const Call& call, const Mode& mode, const Json& question) {
+  Member& member = side == Side::Subject ? subject_ : reference_;
+  if (!member.side.capabilities().answers_questions || obstacle(member, call) ||
+      largest_tensor(call) > kMaxAllocated)
+    return {};
+  const std::string text = dump_json(question);
+  const Call as_sent = is_moved(side, call) ? on_device(call, {}) : call;
+  Request request = request_for(call, as_sent, mode);
+  request.question = text;
+  const Outcome answer = member.side.run(request);
+  return answer.returned() ? Json::parse(answer.message) : Json();
+}
+
 Outcome Pairing::ask_reference(const Call& call) {
   Outcome outcome = ask(Side::Reference, call, reference().modes[0]);
   keep_if_dead(Side::Reference, call, subject().modes[0], outcome);

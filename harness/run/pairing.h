@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/finding.h"
+#include "core/json.h"
 #include "harness/compare/compare.h"
 #include "harness/run/interrupt.h"
 
@@ -47,6 +48,9 @@ class Pairing {
   bool runs_ahead() const {
     return (subject().runs_ahead || reference().runs_ahead) && has_storage();
   }
+
+  /// The answer of a side that `answers_questions`, or null if it gives none.
+  Json inquire(Side side, const Call& call, const Mode& mode, const Json& question);
 
   // For calls that are no cases. A death on one is a fact all the same, and is kept.
   Outcome ask_reference(const Call& call);

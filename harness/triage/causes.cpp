@@ -12,6 +12,11 @@ namespace {
 void absorb(Finding& general, const Finding& special) {
   general.count += special.count;
   general.only_when_tampered &= special.only_when_tampered;
+  // One case that makes sense is enough to make it a real fault.
+  if (general.garbage.empty() || !special.garbage.empty() || !special.diagnosis) return;
+  general.garbage.clear();
+  general.diagnosis = special.diagnosis;
+  general.diagnosis->ordinary = special.ordinary();
 }
 
 /// A case that always shows, or that makes sense, is a better example than a smaller one.
@@ -42,8 +47,8 @@ void merge_finding(std::vector<Finding>& findings, Finding finding) {
     if (!subsumes(other, finding)) continue;
     if (other.needs == finding.needs && rank_as_example(finding) < rank_as_example(other)) {
       other.evidence = finding.evidence;
-      other.garbage = finding.garbage;
       other.modes = finding.modes;
+      if (!other.diagnosis) other.garbage = finding.garbage;
     }
     if (has_all({finding.needs.begin(), finding.needs.end()}, other.needs) ||
         !subsumes(finding, other)) {

@@ -7,7 +7,6 @@
 #include "harness/edit/tensor_edits.h"
 
 namespace conform {
-namespace {
 
 std::string absurd_argument(const Call& call) {
   std::string reason;
@@ -30,17 +29,15 @@ std::string absurd_argument(const Call& call) {
   return reason;
 }
 
-}  // namespace
-
 std::string garbage_reason(const Evidence& evidence, bool only_when_tampered) {
   const Kind kind = evidence.mismatch.kind;
   if (severity(kind) == Severity::Low || kind == Kind::Missing) return {};
   if (std::string reason = absurd_argument(evidence.call); !reason.empty()) return reason;
-  if (kind == Kind::Crash && (evidence.subject.refused() || evidence.reference.refused())) {
-    return "the other side refuses this call";
-  }
-  if (only_when_tampered && kind == Kind::Crash) {
-    return "seen only with arguments that were changed one at a time or guessed";
+  if (evidence.is_given) return {};
+  if (kind == Kind::Crash) {
+    if (evidence.subject.refused() || evidence.reference.refused())
+      return "the other side refuses this call";
+    if (evidence.subject.returned() || evidence.reference.returned()) return {};
   }
   if (only_when_tampered && is_internal(*evidence.call.schema)) {
     return "an internal operator, and seen only with arguments that were changed one at a time or "

@@ -41,7 +41,7 @@ std::string qualified_pattern(const std::string& pattern) {
 
 KnownList::Entry parse_entry(const Json& json) {
   require_keys_among(json, {"id", "op", "tag", "subject", "reference", "kind", "symptom", "needs",
-                            "reason", "fault", "deliberate"});
+                            "reason", "fault", "deliberate", "url"});
   if (!json.value("deliberate", Json(false)).is_boolean()) {
     throw InputError("'deliberate' must be true or false");
   }
@@ -54,7 +54,7 @@ KnownList::Entry parse_entry(const Json& json) {
       .symptom = string_field(json, "symptom"),
       .needs = strings(json, "needs"),
       .triage = {text_field(json, "reason").value_or(""), string_field(json, "fault").value_or(""),
-                 json.value("deliberate", false)}};
+                 json.value("deliberate", false), string_field(json, "url").value_or("")}};
   if (const auto kind = string_field(json, "kind")) entry.kind = parse_kind(*kind);
   for (std::string& op : entry.ops) op = qualified_pattern(op);
   if (entry.triage.reason.empty()) throw InputError("needs a 'reason'");
@@ -186,7 +186,7 @@ std::string with_entries_for(std::string text, const std::vector<Finding>& findi
 void KnownList::add(std::string_view text, std::optional<std::string_view> torch_version) {
   const Json json = parse_json(text);
   require_format(json, kKnownFormat);
-  require_keys_among(json, {"format", "torch", "note", "extends", "entries"});
+  require_keys_among(json, {"format", "torch", "note", "extends", "entries", "model_labelled"});
   if (const auto base = string_field(json, "extends")) {
     if (*base != "bundled") throw InputError("'extends' can only be \"bundled\", not '{}'", *base);
     extends_bundled_ = true;
@@ -198,9 +198,12 @@ void KnownList::add(std::string_view text, std::optional<std::string_view> torch
     throw InputError("needs a list of 'entries'");
   }
   require_at_most(kMostEntries, json["entries"].size(), "entries");
+  const Json is_model_labelled = json.value("model_labelled", Json(false));
+  if (!is_model_labelled.is_boolean()) throw InputError("'model_labelled' must be true or false");
   for (std::size_t i = 0; i < json["entries"].size(); ++i) {
     try {
       entries_.push_back(parse_entry(json["entries"][i]));
+      entries_.back().triage.is_model_labelled = is_model_labelled;
     } catch (const InputError& error) {
       throw InputError("entries[{}]: {}", i, error.what());
     }

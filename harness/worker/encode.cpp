@@ -134,7 +134,8 @@ class Encoder {
 std::string encode_request(std::string_view side, bool holds_data, const Request& request) {
   std::string text;
   text.reserve(kUsualBytes);
-  Encoder encoder(request.call, holds_data, request.mode.symbolic, text);
+  Encoder encoder(request.call, holds_data || !request.question.empty(), request.mode.symbolic,
+                  text);
   encoder.add_call(request.call);
   if (request.mode.symbolic) {
     text += R"("resized":[)";
@@ -152,6 +153,7 @@ std::string encode_request(std::string_view side, bool holds_data, const Request
                         kGradientNames[static_cast<int>(gradient_of(request.call))]);
   }
   if (request.gradient_nudge != 0) text += fmt::format(R"(,"nudge":{})", request.gradient_nudge);
+  if (!request.question.empty()) text.append(R"(,"question":)").append(request.question);
   text.append(request.is_alone ? R"(,"alone":true)" : R"(,"alone":false)");
   text.append(request.wants_values ? R"(,"values":true})" : R"(,"values":false})");
   return text;

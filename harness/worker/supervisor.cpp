@@ -93,7 +93,9 @@ PythonSubject subject_from_json(const Json& json, const WorkerSettings& settings
       .runs_ahead = !modes.at(0).symbolic,
       .keeps_state = true,
       .cheaper_modes = modes_from_json(json.at("cheaper_modes")),
-      .autograd = static_cast<Autograd>(choice("autograd", {"none", "flags", "backward"}))};
+      .autograd = static_cast<Autograd>(choice("autograd", {"none", "flags", "backward"})),
+      .answers_questions = true,
+      .stages = json.at("stages")};
   return {json.at("name"), capabilities, json.at("needs_tag"), text("obstacle"), text("note")};
 }
 
@@ -133,7 +135,8 @@ void Supervisor::start() {
   if (ready->contains("torch") && !torch_) {
     torch_ = TorchInfo{.version = ready->at("torch"),
                        .catalog = std::make_unique<Catalog>(ready->value("operators", "")),
-                       .stamp = ready->at("stamp")};
+                       .stamp = ready->at("stamp"),
+                       .environment = ready->at("environment")};
     for (const Json& subject : ready->at("subjects"))
       torch_->subjects.push_back(subject_from_json(subject, settings_));
   }

@@ -44,6 +44,7 @@ struct TorchInfo {
   std::unique_ptr<Catalog> catalog;
   std::vector<PythonSubject> subjects;
   std::string stamp;  ///< changes with any file that it has loaded
+  std::vector<std::string> environment;
 };
 
 /// The Python process that has imported PyTorch, and forks children to run it. All jobs share it,

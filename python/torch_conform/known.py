@@ -63,7 +63,8 @@ def known_list(
             unexplained.append(finding)
     entries = [json.dumps(json.loads(key) | {"op": sorted(ops[key])}) for key in sorted(ops)]
     note = "Made by torch_conform.known from corpus/triage.json; the triage is model-labelled."
-    head = f'{{"format": 1, "torch": "{version}", "note": "{note}", "entries": [\n'
+    head = f'{{"format": 1, "torch": "{version}", "note": "{note}", "model_labelled": true, '
+    head += '"entries": [\n'
     return head + ",\n".join(entries) + "\n]}", unexplained
 
 

@@ -27,6 +27,9 @@ class Finding:
     message: str
     case: dict[str, Any] = field(repr=False)
     repro: str | None = field(repr=False)
+    #: The `file`, `line` and `function` that are most likely at fault.
+    origin: dict[str, Any] | None = None
+    group: str = ""
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ function filter() {
 }
 
 async function copyRepro(entry) {
-  const source = entry?.querySelector(".repro pre");
+  const source = entry?.querySelector("div.repro pre");
   if (!source) return;
   const said = document.getElementById("said");
   try {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/case_file.h"
 #include "core/text.h"
 #include "reports/call_text.h"
@@ -17,7 +19,7 @@ constexpr std::size_t kMostCausesInOpenSection = 100;
 
 std::string evidence_html(const Finding& finding) {
   const Evidence& evidence = finding.evidence;
-  std::string html = element("p", evidence.mismatch.message, "message");
+  std::string html = element("p", message_of(finding), "message");
   html += element("pre", block(call_lines(evidence.call, kLineWidth)));
   if (evidence.resized) {
     html +=
@@ -31,6 +33,8 @@ std::string evidence_html(const Finding& finding) {
   html += "</table>";
   for (const auto& [label, text] : remarks_on(finding)) {
     html += fmt::format("<p>{} {}</p>", element("b", label + ":"), xml_escaped(text));
+    if (const Lines frames = traceback_lines(finding); label == "origin" && !frames.empty())
+      html += element("pre", block(frames));
   }
   return html;
 }
@@ -49,23 +53,38 @@ std::string member_html(const Finding& finding, bool has_files) {
                ? fmt::format(R"( <a href="{0}/{1}">{1}</a>)", folder_of(finding).string(), file)
                : "";
   };
-  return fmt::format("<li>{} {} {}, {}{}{}{}</li>\n", finding.id(), element("b", finding.op()),
+  return fmt::format("<li>{} {} {}, {}{}{}{}{}</li>\n", finding.id(), element("b", finding.op()),
                      xml_escaped(pair_text(finding.pair)), counted(finding.count, "case"),
-                     link("case.json"), link("bug.md"), has_repro(finding) ? link("repro.py") : "");
+                     link("case.json"), link("bug.md"), has_repro(finding) ? link("repro.py") : "",
+                     has_proof_script(finding) ? link("proof.py") : "");
 }
 
-std::string cause_html(const Cause& cause, const RunResults& run, bool open, bool has_files) {
+std::string heading_html(const Cause& cause, std::size_t rank) {
   const Finding& shown = cause.shown();
-  const std::string_view level = name(severity(shown.kind()));
+  const std::string_view impact = shown.proof ? name(shown.proof->impact) : "";
+  std::string html = element("span", std::to_string(rank), "rank");
+  if (shown.proof) html += " " + element("span", impact, fmt::format("impact {}", impact));
+  html += fmt::format(" {} {} {}", element("span", name(shown.kind()), name(shown.weight())),
+                      element("b", first_few(cause.ops(), 1)),
+                      xml_escaped(clipped(shown.evidence.mismatch.symptom, 60)));
+  if (!shown.garbage.empty()) html += " <i>(garbage input)</i>";
+  if (shown.origin() != nullptr)
+    html += " " + element("code", shown.origin()->site.function, "origin");
+  return html;
+}
+
+std::string cause_html(const Cause& cause, std::size_t rank, const RunResults& run, bool open,
+                       bool has_files) {
+  const Finding& shown = cause.shown();
   std::string members;
   for (const Finding* finding : cause.findings) members += member_html(*finding, has_files);
+  const std::string proof =
+      has_proof_script(shown) ? element("pre", shown.proof->script, "repro") : "";
   return fmt::format(
       "<details class=\"entry\" data-severity=\"{}\" data-kind=\"{}\" "
-      "data-pair=\"{}\"{}><summary>{} {} {}{}</summary>\n{}{}<ul>{}</ul></details>\n",
-      level, name(shown.kind()), xml_escaped(join(cause.pairs(), "\n")), open ? " open" : "",
-      element("span", name(shown.kind()), level), element("b", first_few(cause.ops(), 1)),
-      xml_escaped(shown.evidence.mismatch.symptom),
-      shown.garbage.empty() ? "" : " <i>(garbage input)</i>", evidence_html(shown),
+      "data-pair=\"{}\"{}><summary>{}</summary>\n{}{}{}<ul>{}</ul></details>\n",
+      name(shown.weight()), name(shown.kind()), xml_escaped(join(cause.pairs(), "\n")),
+      open ? " open" : "", heading_html(cause, rank), evidence_html(shown), proof,
       repro_html(shown, run), members);
 }
 
@@ -74,8 +93,9 @@ std::string causes_html(std::string_view id, std::string_view title,
   if (causes.empty()) return "";
   const bool fails = id == "new";
   std::string body;
-  for (const Cause& cause : causes) {
-    body += cause_html(cause, run, fails && causes.size() <= kMostOpenCauses, id != "fixed");
+  const bool are_open = fails && causes.size() <= kMostOpenCauses;
+  for (std::size_t i = 0; i < causes.size(); ++i) {
+    body += cause_html(causes[i], i + 1, run, are_open, id != "fixed");
   }
   return section(id, fmt::format("{}: {}", title, counted(std::ssize(causes), "cause")), body,
                  fails || causes.size() <= kMostCausesInOpenSection);
@@ -97,6 +117,32 @@ std::string findings(const RunResults& run, Severity fail_on) {
   return body + causes_html("open", "Still open", causes[Standing::Open], run) +
          causes_html("minor", "Minor findings", causes[Standing::Minor], run) +
          causes_html("known", "Known findings", causes[Standing::Known], run);
+}
+
+std::string findings_by_file(const RunResults& run) {
+  std::map<std::string, std::vector<Cause>> by_file;
+  for (Cause& cause : fold_by_cause(run.findings, Severity::Low, Folding::AcrossOverloads)) {
+    const Finding& shown = cause.shown();
+    if (shown.origin() != nullptr && shown.weight() > Severity::Low)
+      by_file[shown.origin()->site.file].push_back(std::move(cause));
+  }
+  std::string body;
+  for (auto& [file, causes] : by_file) {
+    std::ranges::sort(causes, {}, [](const Cause& one) { return one.shown().origin()->site.line; });
+    std::string rows = table_row("th", {"line", "function", "kind", "impact", "overloads", "id"});
+    for (const Cause& cause : causes) {
+      const Finding& shown = cause.shown();
+      const Site& site = shown.origin()->site;
+      rows += table_row("td",
+                        {std::to_string(site.line), site.function, std::string(name(shown.kind())),
+                         std::string(shown.proof ? name(shown.proof->impact) : ""),
+                         first_few(cause.ops(), 2), shown.id()});
+    }
+    body += fmt::format(
+        "<details class=\"entry\"><summary>{} {}</summary><table>{}</table></details>\n",
+        element("code", file), counted(std::ssize(causes), "cause"), rows);
+  }
+  return body.empty() ? "" : section("files", "Serious findings by source file", body, true);
 }
 
 }  // namespace conform::html

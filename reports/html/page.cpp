@@ -31,7 +31,7 @@ std::string filters_html(const RunResults& run) {
   std::set<std::string> pairs;
   for (const OpSummary& op : run.ops) pairs.insert(pair_text(op.pair));
   for (const Finding& finding : run.findings) {
-    severities.emplace(name(severity(finding.kind())));
+    severities.emplace(name(finding.weight()));
     kinds.emplace(name(finding.kind()));
   }
   return fmt::format(
@@ -71,6 +71,7 @@ std::string body_html(const RunResults& run, Severity fail_on) {
       "p", fmt::format("{}; seed {}; {:.1f} s", versions_text(run.versions), run.seed, run.seconds),
       "hint");
   if (run.changes) body += element("p", changes_text(run));
+  body += filters_html(run) + findings(run, fail_on) + findings_by_file(run);
   for (const std::string& note : run.notes) body += element("p", note, "note");
   for (const std::string& text : unchecked_lines(run)) body += element("p", text, "note");
   body += table_html(totals.table_by_pair());
@@ -79,8 +80,7 @@ std::string body_html(const RunResults& run, Severity fail_on) {
     body += table_html(rows);
   }
   return body + "<div class=\"figures\">" + coverage_grid(run) + coverage_over_time(run) +
-         half_errors(run) + "</div>" + filters_html(run) + findings(run, fail_on) +
-         operators_html(run, totals);
+         half_errors(run) + "</div>" + operators_html(run, totals);
 }
 
 }  // namespace

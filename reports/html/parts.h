@@ -10,6 +10,7 @@ namespace conform::html {
 
 /// A section for each standing, and one for what is fixed.
 std::string findings(const RunResults& run, Severity fail_on);
+std::string findings_by_file(const RunResults& run);
 
 /// How many overloads were compared with each dtype and layout.
 std::string coverage_grid(const RunResults& run);

@@ -20,14 +20,7 @@ std::string slot_name(const std::string& argument, std::optional<std::size_t> it
 /// The names that the body of `call()` needs for itself.
 bool is_reserved(std::string_view name) {
   return name == "op" || name == "torch" || name == "float" || name == "complex" ||
-         name == "getattr";
-}
-
-std::string operator_expression(const Schema& schema) {
-  const std::size_t colons = schema.base_name.find("::");
-  const std::string library = attribute("torch.ops", schema.base_name.substr(0, colons));
-  return attribute(attribute(library, schema.base_name.substr(colons + 2)),
-                   schema.name.substr(schema.base_name.size() + 1));
+         name == "getattr" || name == "tree_leaves";
 }
 
 std::string constant(const std::string& text, BaseType type) {
@@ -95,8 +88,7 @@ void CallSource::write_inputs(std::string_view function, const Call& call, Sourc
   constexpr std::size_t kIndent = 8;
   std::string entries;
   for (const Variable& variable : variables_) {
-    const Value& argument = call.arguments[variable.argument];
-    const Value& value = variable.item ? argument.as<Value::List>().at(*variable.item) : argument;
+    const Value& value = value_of(variable, call);
     std::string made;
     if (value.is<TensorSpec>()) {
       const auto& tensor = value.as<TensorSpec>();
@@ -155,13 +147,51 @@ std::vector<std::string> CallSource::arguments() const {
   return positional;
 }
 
-std::string CallSource::operator_statement() const {
-  return "op = " + operator_expression(*call_.schema);
+std::string CallSource::operator_expression() const {
+  const Schema& schema = *call_.schema;
+  const std::size_t colons = schema.base_name.find("::");
+  const std::string library = attribute("torch.ops", schema.base_name.substr(0, colons));
+  return attribute(attribute(library, schema.base_name.substr(colons + 2)),
+                   schema.name.substr(schema.base_name.size() + 1));
+}
+
+std::string CallSource::call_expression(const std::string& function) const {
+  std::vector<std::string> given = arguments();
+  const std::string_view method = without_prefix(function, "torch.Tensor.");
+  if (method == function) return fmt::format("{}({})", function, join(given, ", "));
+  return fmt::format("{}.{}({})", given.at(0), method,
+                     join({given.begin() + 1, given.end()}, ", "));
+}
+
+std::vector<std::string> CallSource::variables() const {
+  std::vector<std::string> names;
+  for (const Variable& variable : variables_) names.push_back(variable.name);
+  return names;
+}
+
+const Value& CallSource::value_of(const Variable& variable, const Call& call) {
+  const Value& argument = call.arguments[variable.argument];
+  return variable.item ? argument.as<Value::List>().at(*variable.item) : argument;
+}
+
+void CallSource::write_brief_inputs(std::string_view function, const Call& call,
+                                    Source& source) const {
+  constexpr std::size_t kMostLines = 6;
+  const std::size_t on_a_line = (variables_.size() + kMostLines - 1) / kMostLines;
+  std::string items;
+  for (std::size_t i = 0; i < variables_.size(); ++i) {
+    const Value& value = value_of(variables_[i], call);
+    if (i > 0) items += i % on_a_line == 0 ? ",\n            " : ", ";
+    items += value.is<TensorSpec>() ? brief_tensor(value.as<TensorSpec>(), source)
+                                    : to_python(value.as<Scalar>());
+  }
+  source.add(fmt::format("def {}():\n    return ({}{})", function, items,
+                         variables_.size() == 1 ? "," : ""));
 }
 
 void CallSource::write_call(std::string_view function, Source& source) const {
-  std::vector<std::string> names{"op"};
-  for (const Variable& variable : variables_) names.push_back(variable.name);
+  std::vector<std::string> names = variables();
+  names.insert(names.begin(), "op");
   source.add(fmt::format("def {}({}):\n{}", function,
                          join(wrapped(join(names, ", "), kLineWidth - 16), "\n         "),
                          bracketed("return op", arguments())));

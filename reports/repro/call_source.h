@@ -15,8 +15,13 @@ class CallSource {
   /// Without `has_data`, a tensor may be too large to allocate, and is then a fake one.
   CallSource(const Call& call, bool symints, bool has_data);
 
-  /// `op = torch.ops.…`
-  std::string operator_statement() const;
+  /// `torch.ops.…`
+  std::string operator_expression() const;
+  /// A call of that function on the variables.
+  std::string call_expression(const std::string& function) const;
+  std::vector<std::string> variables() const;
+  /// Defines a function that gives the variables as a tuple, in few lines.
+  void write_brief_inputs(std::string_view function, const Call& call, Source& source) const;
   /// Defines a function that gives the variables, of this call or of the same at other sizes.
   void write_inputs(std::string_view function, const Call& call, Source& source) const;
   /// Defines a function of an operator and the variables.
@@ -37,6 +42,7 @@ class CallSource {
   std::string expression(const Value& value, const Parameter& parameter,
                          const std::string& slot) const;
   std::vector<std::string> arguments() const;
+  static const Value& value_of(const Variable& variable, const Call& call);
 
   const Call& call_;
   bool symints_;

@@ -110,7 +110,7 @@ std::string Source::imports() const {
   return text;
 }
 
-std::string Source::body() const { return join(blocks_, "\n\n\n") + '\n'; }
+std::string Source::body(std::string_view between) const { return join(blocks_, between) + '\n'; }
 
 bool is_identifier(std::string_view name) {
   static const std::vector<std::string_view> kKeywords = split(

@@ -29,7 +29,7 @@ class Source {
   void add_import(std::string_view statement);
 
   std::string imports() const;
-  std::string body() const;
+  std::string body(std::string_view between = "\n\n\n") const;
 
  private:
   std::set<std::string, std::less<>> used_;

@@ -98,6 +98,25 @@ std::string real_tensor(const TensorSpec& tensor, Source& source) {
   return laid_out(listed_storage(tensor, {length}), tensor);
 }
 
+std::string brief_tensor(const TensorSpec& tensor, Source& source) {
+  std::string made;
+  const auto* seed = std::get_if<TensorSpec::Seed>(&tensor.data);
+  if (seed != nullptr && tensor.storage_size() > kMostSeededLiterals) {
+    const std::string k = fmt::format("(1 + 12 * ({} + torch.arange({})) % 31)",
+                                      seed->number % kSeedPeriod, tensor.storage_size());
+    const std::string values = is_complex(tensor.dtype)
+                                   ? fmt::format("({0} / 32 + 1j - {0} * 1j / 32)", k)
+                               : is_inexact(tensor.dtype)    ? fmt::format("({} / 32)", k)
+                               : tensor.dtype == DType::Bool ? fmt::format("({} % 2)", k)
+                                                             : fmt::format("(1 + {} % 3)", k);
+    made =
+        laid_out(fmt::format("{}.to({})", values, attribute("torch", name(tensor.dtype))), tensor);
+  } else {
+    made = real_tensor(tensor, source);
+  }
+  return tensor.gradient == Gradient::None ? made : made + ".requires_grad_()";
+}
+
 std::string fake_tensor(const TensorSpec& tensor, Source& source) {
   source.use("fake_on");
   return fmt::format("fake_on(\"{}\", {})", name(tensor.device),

@@ -84,7 +84,9 @@ def test_an_alias_that_custom_op_refuses_is_an_alias_finding(unruly):
 
 def test_a_data_dependent_size_is_held_to_its_range(unruly):
     (finding,) = serious(unruly, "positives")
-    assert finding["kind"] == "size" and "any of 0 to 3" in finding["message"]
+    assert (
+        finding["kind"] == "size" and "is declared to be at most 3, but is 4" in finding["message"]
+    )
 
 
 def test_the_search_takes_hints_from_error_messages(unruly):

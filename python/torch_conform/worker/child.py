@@ -23,7 +23,10 @@ from .loaded_files import LateFiles
 Message = dict[str, Any]
 Answer = Callable[[list[Message], Callable[[int], None]], Iterable[Message]]
 PR_SET_PDEATHSIG = 1
-LAST_WORDS_BYTES = 300
+KEPT_OUTPUT_BYTES = 1 << 15
+LONGEST_LAST_WORDS = 300
+#: The lines of a C++ stack trace, which follow the one that says what went wrong.
+STACK_TRACE = ("frame #", "Exception raised from", "<omitting python frames>")
 LARGEST_FILE_BYTES = 1 << 30
 BUFFER_BYTES = 1 << 16
 encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
@@ -75,6 +78,12 @@ def serve(channel: socket.socket, answer: Answer, late: LateFiles, place: memory
     os._exit(0)
 
 
+def last_words(output: str) -> str:
+    lines = (line.strip() for line in reversed(output.splitlines()))
+    said = (line for line in lines if line and not line.startswith(STACK_TRACE))
+    return next(said, "")[:LONGEST_LAST_WORDS]
+
+
 class Child:
     def __init__(self, descriptor: int, answer: Answer, late: LateFiles, others: list[int]) -> None:
         """`others` are the supervisor's descriptors, which the child must not keep open."""
@@ -103,7 +112,7 @@ class Child:
         """False once there will be no more."""
         with contextlib.suppress(BlockingIOError):
             more = os.read(self.output, BUFFER_BYTES)
-            self._last_output = (self._last_output + more)[-LAST_WORDS_BYTES:]
+            self._last_output = (self._last_output + more)[-KEPT_OUTPUT_BYTES:]
             return bool(more)
         return True
 
@@ -128,5 +137,5 @@ class Child:
             "how": f"died of {signal.Signals(number).name}" if number else how,
             "signal": number,
             "place": self._place[0],
-            "last_words": self._last_output.decode(errors="replace").strip().rpartition("\n")[2],
+            "last_words": last_words(self._last_output.decode(errors="replace")),
         }

@@ -14,6 +14,8 @@ from .functions import as_function
 #: Those that only say where the compiler was when their cause was raised.
 WRAPPERS = ("BackendCompilerFailed", "InductorError", "LoweringException", "TorchRuntimeError")
 BREAKS = ("Unsupported", "UserError")
+#: For a mode such as "static until aot", which leaves the later stages out.
+BACKENDS = {"dynamo": "eager", "aot": "aot_eager", "decomposition": "aot_eager_decomp_partition"}
 
 
 class StoppedEarlyError(Exception):
@@ -26,7 +28,8 @@ class Compiled:
     running: Any = contextlib.nullcontext
 
     def __init__(self, mode: str = "static") -> None:
-        self.mode = mode
+        self.mode, _, last_stage = mode.partition(" until ")
+        self.backend = BACKENDS.get(last_stage, self.backend)
 
     def compile(self, function: Any) -> Any:
         dynamic = self.mode == "dynamic"

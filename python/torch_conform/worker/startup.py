@@ -9,6 +9,7 @@ import importlib
 import importlib.util
 import os
 import pkgutil
+import platform
 import sys
 import traceback
 from pathlib import Path
@@ -86,6 +87,21 @@ def announce(one: subject.Subject, is_wanted: bool) -> Message:
     return announcement
 
 
+def environment() -> list[str]:
+    """The first lines of `torch.utils.collect_env`, all of which takes seconds."""
+    import torch
+
+    return [
+        f"PyTorch version: {torch.__version__}",
+        f"Git commit: {torch.version.git_version}",
+        f"Is debug build: {torch.version.debug}",
+        f"CUDA used to build PyTorch: {torch.version.cuda}",
+        f"Python version: {platform.python_version()}",
+        f"Python platform: {platform.platform()}",
+        f"CPU capability: {torch.backends.cpu.get_cpu_capability()}",
+    ]
+
+
 def prepare(start: Message) -> Message:
     os.environ["CONFORM_SCRATCH"] = start["scratch"]
     if importlib.util.find_spec("torch") is None:
@@ -109,6 +125,7 @@ def prepare(start: Message) -> Message:
             return {"error": f"--import {target} failed: {last_line(error)}"}
     return {
         "torch": str(torch.__version__),
+        "environment": environment(),
         "subjects": [
             announce(one, name in start["sides"]) for name, one in subject.SUBJECTS.items()
         ],

@@ -35,7 +35,7 @@ def failure_or_decline(op: Any, error: Exception) -> Reply:
 
 @dataclass(frozen=True)
 class Subject:
-    """Up to `cheaper_modes`, the fields are those of `Capabilities` in core/implementation.h."""
+    """Up to `stages`, the fields are those of `Capabilities` in core/implementation.h."""
 
     name: str
     #: A function of `(op, args, kwargs)`, or a class of such that is made for each call, with the
@@ -50,6 +50,7 @@ class Subject:
     modes: Sequence[Mode] = (Mode(),)
     autograd: Literal["none", "flags", "backward"] = "none"
     cheaper_modes: Sequence[Mode] = ()
+    stages: Sequence[str] = ()
     #: It has only the operators with this tag.
     needs_tag: str = ""
     #: Why it cannot run in this interpreter, if so.

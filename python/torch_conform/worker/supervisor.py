@@ -93,10 +93,13 @@ def supervise(control: socket.socket, start: Message) -> NoReturn:
     with contextlib.suppress(ConnectionError):
         send(control, ready)
         if "torch" in ready:
+            from .kernels import registered_kernels
+            from .questions import with_questions
             from .sides import answer
             from .trail import traced
 
-            chosen = traced(answer) if start["traces"] else answer
+            registered_kernels()
+            chosen = with_questions(traced(answer) if start["traces"] else answer)
             gc.freeze()  # else each child's first collection would copy every page
             gc.set_threshold(20_000)
             gc.enable()

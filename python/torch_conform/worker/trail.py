@@ -8,37 +8,20 @@ import functools
 import math
 import os
 import sys
-import sysconfig
 import zlib
 from collections.abc import Callable, Iterator
 from types import CodeType, FrameType
 from typing import Any
 
-import sympy
 import torch
 
 from .arguments import Spec
 from .child import Answer
+from .kernels import TORCH, holds_kernels
 from .results import flatten
 
-TORCH = os.path.dirname(torch.__file__) + os.sep
-KERNELS = tuple(
-    TORCH + part for part in ("_meta_reg", "_refs", "_decomp", "_prims", "_subclasses/fake_impls")
-)
-WORKER = os.path.dirname(flatten.__code__.co_filename) or f"<{__package__}"
-LIBRARIES = (TORCH, WORKER, "<frozen")
-SYMBOLIC = tuple(os.path.dirname(sympy.__path__[0]) + os.sep + name for name in ("sympy", "mpmath"))
-STANDARD = sysconfig.get_path("stdlib")
 LONGEST_WORD = 24
 MONITORING: Any = getattr(sys, "monitoring", None)
-
-
-@functools.cache
-def holds_kernels(file: str) -> bool:
-    """PyTorch's meta kernels and decompositions, and all that is the user's."""
-    if file.startswith(STANDARD) and "-packages" not in file:
-        return False
-    return file.startswith(KERNELS) or not file.startswith(LIBRARIES + SYMBOLIC)
 
 
 def nearness(file: str) -> int:

@@ -24,6 +24,7 @@ def compile_once() -> None:
     compiles=True,
     autograd="backward",
     modes=[Mode("static"), Mode("dynamic", period=4)],
+    stages=["dynamo", "aot"],
     prepare=compile_once,
     sort_error=compile_failure,
     run_many=Graphs(lambda mode: TorchAot(mode)).run_many,

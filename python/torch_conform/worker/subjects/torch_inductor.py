@@ -97,14 +97,8 @@ class Lowered(QuicklyBuilt):
             yield
 
 
-class Decomposed(Compiled):
-    """Runs the graphs that Inductor would be given, in eager."""
-
-    backend = "aot_eager_decomp_partition"
-
-
 def compiler_for(mode: str) -> Compiled:
-    return {"lowered": Lowered, "decomposed": Decomposed}.get(mode, QuicklyBuilt)(mode)
+    return (Lowered if mode == "lowered" else QuicklyBuilt)(mode)
 
 
 @subject(
@@ -115,7 +109,8 @@ def compiler_for(mode: str) -> Compiled:
     compiles=True,
     autograd="backward",
     modes=[Mode("static"), Mode("dynamic", period=5)],
-    cheaper_modes=[Mode("decomposed"), Mode("lowered")],
+    cheaper_modes=[Mode("static until decomposition"), Mode("lowered")],
+    stages=["dynamo", "aot", "decomposition", "lowering"],
     obstacle=absent_compiler,
     prepare=compile_once,
     sort_error=compile_failure,

@@ -1,0 +1,103 @@
+"""Answers what the program asks about a finding, as text in the place of an outcome's message."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_map
+
+from .arguments import Spec
+from .call_tree import noted
+from .child import Answer
+from .errors import Reply
+from .origins import Inquiry
+from .sides import Attempt
+from .stages import locate_compiled
+from .subject import SUBJECTS
+
+#: By the prefix that ATen gives their functions.
+HOMES = {
+    "linalg_": "torch.linalg",
+    "special_": "torch.special",
+    "fft_": "torch.fft",
+}
+
+
+class DispatchedError(Exception):
+    pass
+
+
+class Stopping(TorchDispatchMode):
+    def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        raise DispatchedError(op, tree_map(noted, (args, kwargs)))
+
+
+def first_dispatch(function: Any, args: Any, kwargs: Any) -> str | None:
+    with contextlib.suppress(Exception):
+        try:
+            with Stopping():  # type: ignore[no-untyped-call]
+                function(*args, **kwargs)
+        except DispatchedError as dispatched:
+            return repr(dispatched)
+    return None
+
+
+def public_function(request: Spec) -> str:
+    """One that makes the same call of the same arguments, if there is one. No kernel is run."""
+    attempt = Attempt(SUBJECTS["torch-cpu"], request | {"mode": ""})
+    attempt.make_inputs()
+    op, live = attempt.operator, attempt.arguments
+    name = op._schema.name.removeprefix("aten::")
+    names = [f"{home}.{name}" for home in ("torch", "torch.nn.functional", "torch.Tensor")]
+    names += [
+        f"{home}.{name[len(start) :]}" for start, home in HOMES.items() if name.startswith(start)
+    ]
+    wanted = first_dispatch(op, live.args, live.kwargs)
+    for path in names if wanted and op.namespace == "aten" and name[0] != "_" else ():
+        function: Any = torch
+        for part in path.split(".")[1:]:
+            function = getattr(function, part, None)
+        if first_dispatch(function, live.args, live.kwargs) == wanted:
+            return path
+    return ""
+
+
+def origin_of(request: Spec, question: Spec) -> Any:
+    subject = SUBJECTS[request["side"]]
+    if subject.stages:
+        return locate_compiled(subject, request, question)
+    return Inquiry(subject, request).locate(question["kind"], question["result"])
+
+
+def ending_of(script: str) -> str:
+    """By which of its names a script of reports/assets/brief.py.in has got to."""
+    names: dict[str, Any] = {}
+    torch._dynamo.reset()
+    try:
+        exec(script, names)
+    except (Exception, SystemExit):
+        return "differs" if "actual" in names else "raises" if "expected" in names else "invalid"
+    return "agrees"
+
+
+def reply_to(request: Spec) -> Reply:
+    question = request["question"]
+    if "script" in question:
+        answer = ending_of(question["script"])
+    elif "kind" in question:
+        answer = origin_of(request, question)
+    else:
+        answer = public_function(request)
+    return {"status": "returned", "results": [], "message": json.dumps(answer)}
+
+
+def with_questions(answer: Answer) -> Answer:
+    def answer_either(requests: list[Spec], now_at: Callable[[int], None]) -> Iterable[Reply]:
+        return map(reply_to, requests) if "question" in requests[0] else answer(requests, now_at)
+
+    return answer_either

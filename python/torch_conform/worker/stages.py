@@ -1,0 +1,135 @@
+"""Names the kernel, decomposition or lowering at fault, given the stage of torch.compile."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import Any
+
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_map_only
+
+from .arguments import Spec
+from .backward import BackwardError
+from .compiling import cause_of
+from .kernels import TORCH, code_of, holds_kernels, site_in
+from .origins import Inquiry, Origin, frames_of, origin_at, traceback_of
+from .sides import Attempt
+from .subject import SUBJECTS, Subject
+
+INDUCTORS = tuple(TORCH + "_inductor/" + part for part in ("lowering", "decomposition", "kernel/"))
+MOST_COMPILED = 4
+
+
+class Recording(TorchDispatchMode):
+    """Keeps each call that computes, or the calls of its decomposition if the table has one."""
+
+    def __init__(self, table: dict[Any, Any]) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self.table = table
+        self.calls: list[tuple[Any, Any, Any, bool]] = []
+
+    def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs = kwargs or {}
+        if op in self.table:
+            with self:
+                if (results := self.table[op](*args, **kwargs)) is not NotImplemented:
+                    return results
+        is_backward = torch._C._current_graph_task_id() != -1
+        self.calls.append((op, *copied((args, kwargs)), is_backward))
+        return op(*args, **kwargs)
+
+
+def copied(arguments: Any) -> Any:
+    return tree_map_only(torch.Tensor, lambda x: x.detach().clone(), arguments)
+
+
+def differs(other: Any, op: Any, args: Any, kwargs: Any) -> bool:
+    def outcome(run: Any) -> Any:
+        own_args, own_kwargs = copied((args, kwargs))
+        return run(*own_args, **own_kwargs)
+
+    try:
+        if (results := outcome(other)) is not NotImplemented:
+            torch.testing.assert_close(results, outcome(op), equal_nan=True)
+    except Exception:
+        return True
+    return False
+
+
+def compiled_alone(op: Any) -> Any:
+    return lambda *args, **kwargs: SUBJECTS["torch-inductor"].in_mode()(op, args, kwargs)
+
+
+def in_inductor(request: Spec, stage: str, in_backward: bool) -> Origin | None:
+    """The first of the call's parts that goes wrong by itself, or else the first."""
+    from torch._inductor.decomposition import select_decomp_table
+    from torch._inductor.lowering import lowerings
+
+    decompositions = select_decomp_table()
+    table: dict[Any, Any] = lowerings if stage == "lowering" else decompositions
+    eager = Attempt(SUBJECTS["torch-cpu"], request | {"mode": ""})
+    eager.make_inputs()
+    with Recording(decompositions if stage == "lowering" else {}) as recording:
+        eager.call()
+    calls = [call[:3] for call in recording.calls if call[0] in table and call[3] == in_backward]
+    calls = [call for call in calls if not call[0].is_view] or calls
+    if stage == "lowering":
+        tried = calls[:MOST_COMPILED] if calls[1:] else []
+        wrong = (op for op, *rest in tried if differs(compiled_alone(op), op, *rest))
+    else:
+        wrong = (op for op, *rest in calls if differs(table[op], op, *rest))
+    op = next(wrong, None)
+    # Parts that are right one by one are as a rule put together badly.
+    if not op and calls[1:] and not in_backward and eager.operator in decompositions:
+        op, table = eager.operator, decompositions
+    op = op or (calls[0][0] if calls else None)
+    code = op and code_of(table[op])
+    # One function may serve many operators, and hand each its own formula.
+    return origin_at(site_in(code), op, "answer") | {"is_entry": True} if code else None
+
+
+def in_fake_kernels(request: Spec) -> Origin | None:
+    name = "torch-symbolic" if request["mode"] == "dynamic" else "torch-fake"
+    forward = {key: value for key, value in request.items() if key != "incoming"}
+    origin = Inquiry(SUBJECTS[name], forward | {"mode": "dynamo"}).locate("any", 0)
+    return None if origin["fault"] == "any" else origin
+
+
+def of_exception(subject: Subject, request: Spec) -> Origin | None:
+    attempt = Attempt(subject, request)
+    attempt.make_inputs()
+    attempt.call()
+    error = attempt.returned
+    if not isinstance(error, Exception):
+        return None
+    frames = frames_of(cause_of(error.args[0] if isinstance(error, BackwardError) else error))
+    sites = [(frame.f_code, line) for frame, line in frames]
+    sites = [one for one in sites if one[0].co_filename.startswith(TORCH)]
+    kernels = [
+        (code, line)
+        for code, line in sites
+        if code.co_filename.startswith(INDUCTORS) or holds_kernels(code.co_filename)
+        if "_prims_common" not in code.co_filename
+    ]
+    if not sites:
+        return None
+    site = site_in(*(kernels or sites)[-1])
+    origin = origin_at(site, attempt.operator, "error", is_shared=bool(kernels))
+    return origin | {"check": site if kernels else None, "traceback": traceback_of(frames)}
+
+
+def locate_compiled(subject: Subject, request: Spec, question: Spec) -> Origin:
+    kind, stage = question["kind"], question["stage"]
+    origin = None
+    if kind not in ("value", "accepts-invalid", "unimplemented", "crash", "hang"):
+        origin = None if question["in_backward"] else in_fake_kernels(request)
+    if not origin and kind in ("rejects-valid", "missing"):
+        origin = of_exception(subject, request)
+    if not origin and stage in ("decomposition", "lowering"):
+        with contextlib.suppress(Exception):  # eager may refuse the call
+            origin = in_inductor(request, stage, question["in_backward"])
+    if not origin:
+        inquiry = Inquiry(SUBJECTS["torch-fake"], request | {"mode": "dynamo"})
+        origin = inquiry.locate("accepts-invalid" if kind == "accepts-invalid" else "answer", 0)
+    return origin
