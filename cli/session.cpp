@@ -119,7 +119,6 @@ void Session::bring_up_to_date() {
 void Session::prove(std::optional<Seconds> until) {
   if (!options_.proves || options_.is_part || !write_error_.empty()) return;
   bring_up_to_date();
-  if (std::getenv("DEBUG_NO_PROOF")) return;
   proving_.prove(run_, until);
 }
 

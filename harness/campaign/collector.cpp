@@ -96,7 +96,6 @@ void Collector::keep_if_least_odd(const Evidence& evidence, const Finding* known
 }
 
 void Collector::diagnose_findings() {
-  bool has_asked = false;
   for (Finding& finding : findings_) {
     const std::pair<int, Evidence>* seen = nullptr;
     for (const auto& [cause, one] : least_odd_) {
@@ -108,10 +107,8 @@ void Collector::diagnose_findings() {
         (seen->first < finding.diagnosis->oddness || !finding.garbage.empty());
     if (finding.diagnosis && !may_be_less_odd) continue;
     diagnose(examiner_, finding, seen != nullptr ? &seen->second : nullptr);
-    has_asked = true;
   }
   least_odd_.clear();
-  if (has_asked) examiner_.restart();
 }
 
 bool Collector::may_hide_another_cause(const Finding& finding, const Evidence& evidence) {

@@ -5,8 +5,7 @@
 namespace conform {
 
 /// Finds the finding's ordinary case and its origin, and settles whether it is garbage. `seen` is
-/// the least odd of its cases before shrinking, if they were kept. Either side may have
-/// run kernels on made-up data afterwards, and is to be restarted.
+/// the least odd of its cases before shrinking, if they were kept.
 void diagnose(Examiner& examiner, Finding& finding, const Evidence* seen);
 
 }  // namespace conform

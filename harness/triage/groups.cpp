@@ -50,7 +50,6 @@ std::string group_of(const Finding& finding, const Json& answer) {
   } else if (!answer.at("shared") && fault != "missing" && finding.kind() != Kind::Crash) {
     key.push_back(join(inputs_at_fault(finding, answer), " "));
   }
-  if (std::getenv("DEBUG_GROUPS")) return join(key, " | ");
   return digest_of(join(key, "\n"));
 }
 

@@ -58,12 +58,23 @@ TEST_F(Results, SummaryNamesFilesThatExist) {
   EXPECT_EQ(first["known"], false);
   EXPECT_EQ(parse_case_file(read(first["case"].get<std::string>())).kind, Kind::Stride);
   EXPECT_THAT(read(place_of(stride_finding()) / "bug.md"),
-              HasSubstr(read(first["repro"].get<std::string>())));
+              HasSubstr("return torch.ops.aten.neg.default(self)"));
   const Json& second = summary["findings"][1];
   EXPECT_TRUE(second["repro"].is_null());
   EXPECT_EQ(second["reason"], "why");
   EXPECT_FALSE(fs::exists(place_of(own) / "repro.py"));
   EXPECT_THAT(read(place_of(own) / "bug.md"), HasSubstr(read(place_of(own) / "case.json")));
+}
+
+TEST_F(Results, ABugReportFitsAnIssueWhateverTheCase) {
+  Finding large = rejection(std::string(100'000, 'x'));
+  TensorSpec& tensor = *large.evidence.call.tensors()[0].spec;
+  tensor = TensorSpec::contiguous(DType::Float32, {30'000});
+  tensor.data = tensor.elements();
+  write(run_with({large}));
+  const std::string report = read(place_of(large) / "bug.md");
+  EXPECT_LE(report.size(), 65'536);
+  EXPECT_THAT(report, HasSubstr("### Versions"));
 }
 
 TEST_F(Results, JUnitFailsOnlyForNewFindingsAndIncompleteRuns) {

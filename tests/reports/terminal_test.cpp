@@ -90,25 +90,63 @@ TEST(Terminal, ShowsTheCallBothOutcomesAndTheReplay) {
   EXPECT_THAT(text, Not(HasSubstr("\x1b")));
 }
 
-TEST(Terminal, FoldsACauseAcrossOverloadsAndPairs) {
+Finding in_group(Finding finding, const std::string& group) {
+  finding.diagnosis = {.origin = CodeOrigin{{"kernels.py", 7, "kernel_" + group}, finding.op()},
+                       .group = group};
+  return finding;
+}
+
+TEST(Terminal, FoldsAGroupAcrossOverloadsAndPairs) {
   const RunResults run =
-      run_with({stride_finding("aten::abs.default"), stride_finding("aten::sin.default"),
-                stride_finding("aten::sin.default", "torch-symbolic"),
-                stride_finding("aten::cos.default", "torch-meta")});
+      run_with({in_group(stride_finding("aten::abs.default"), "a"),
+                in_group(stride_finding("aten::sin.default"), "a"),
+                in_group(stride_finding("aten::sin.default", "torch-symbolic"), "a"),
+                in_group(stride_finding("aten::cos.default"), "b")});
   const std::string text = render(run);
   EXPECT_EQ(occurrences(text, "replay:"), 2);
+  EXPECT_THAT(text, HasSubstr("origin:  kernel_a (kernels.py:7)\n"));
   EXPECT_THAT(text, HasSubstr("also in: aten::sin.default\n"));
   EXPECT_THAT(text, HasSubstr("also as: torch-symbolic vs torch-cpu\n"));
   EXPECT_EQ(occurrences(render(run, true), "replay:"), 3);
 }
 
-TEST(Terminal, FoldsAHighCauseOnlyAmongRelatedOperators) {
-  RunResults run = run_with({stride_finding("aten::t.default"), stride_finding("aten::t_.default"),
-                             stride_finding("aten::tril.default"), stride_finding()});
+TEST(Terminal, FoldsOnlyTheFormsOfOneOperatorWithoutAnOrigin) {
+  const RunResults run =
+      run_with({stride_finding("aten::t.default"), stride_finding("aten::t_.default"),
+                stride_finding("aten::tril.default"), stride_finding()});
   EXPECT_EQ(occurrences(render(run), "replay:"), 3);
   EXPECT_THAT(render(run), HasSubstr("also in: aten::t_.default\n"));
-  for (Finding& finding : run.findings) finding.known = Triage{.reason = "one reason"};
-  EXPECT_THAT(render(run), HasSubstr("Known: 1 cause\n"));
+}
+
+TEST(Terminal, RanksByImpactOrdinaryInputAndUseInModelsAndThenVaries) {
+  const auto proved = [](const std::string& op, const std::string& group, Impact impact, int odd) {
+    Finding finding = in_group(stride_finding("aten::" + op + ".default"), group);
+    finding.diagnosis->oddness = odd;
+    finding.proof = Proof{impact, finding.id()};
+    finding.needs = {group};
+    return finding;
+  };
+  RunResults run = run_with(
+      {proved("sin", "harmless", Impact::None, 0), proved("cos", "odd", Impact::Wrong, 3),
+       proved("acosh", "seldom", Impact::Error, 0), proved("tanh", "common", Impact::Error, 0),
+       proved("neg", "worst", Impact::Wrong, 0), proved("neg", "worst_again", Impact::Wrong, 0)});
+  run.notes.assign(100, "a note");
+  const std::string text = render(run);
+  std::vector<std::size_t> places;
+  for (const char* group : {"worst", "common", "worst_again", "seldom", "odd", "harmless"})
+    places.push_back(text.find(std::string("kernel_") + group + "\n"));
+  EXPECT_TRUE(std::ranges::is_sorted(places)) << text;
+  EXPECT_LT(places.back(), text.find("HIGH"));
+}
+
+TEST(Terminal, CountsGarbageAsLowAndMarksWhatAModelLabelled) {
+  RunResults run = run_with({stride_finding()});
+  run.findings[0].garbage = "no program passes it";
+  EXPECT_THAT(render(run),
+              EndsWith("PASSED: no new finding at or above medium (besides 1 minor)\n"));
+  run.findings[0].known = {
+      .reason = "why", .url = "https://example.org/1", .is_model_labelled = true};
+  EXPECT_THAT(render(run, true), HasSubstr("why (model-labelled; https://example.org/1)"));
 }
 
 TEST(Terminal, NeverFoldsANewFindingIntoAKnownOne) {

@@ -34,6 +34,9 @@ def aspect_of(aspect: str, result: Any, arguments: Any) -> Any:
 
 
 class Descent:
+    #: A kernel may have overrun the data that was made up for an inner call.
+    may_have_spoilt_the_process = False
+
     def __init__(self, data: dict[int, bytes], raised_in: list[FrameType], error: str) -> None:
         """`data` is that of the inputs, by storage. The rest is of the subject's exception."""
         self.data = data
@@ -67,6 +70,7 @@ class Descent:
         """The layouts of eager's results and arguments, or what it raises."""
         if id(node) not in self._eager:
             errors = []
+            Descent.may_have_spoilt_the_process |= node.frame is not None
             for op in node.ops:
                 try:
                     args, kwargs = self.real_arguments(node)
@@ -99,7 +103,8 @@ class Descent:
         return {
             place: (wrong, right)
             for place, (wrong, right) in enumerate(zip(ours, theirs, strict=True))
-            if wrong != right and wrong is not None and not (aspect == "size" and is_open(wrong))
+            if wrong is not None
+            and not (fits(wrong, right) if aspect == "size" else wrong == right)
         }
 
     def parts(self, node: Node) -> Iterator[Node]:
@@ -144,8 +149,11 @@ class Descent:
         return node
 
 
-def is_open(sizes: Any) -> bool:
-    return isinstance(sizes, tuple) and None in sizes
+def fits(declared: Any, sizes: Any) -> bool:
+    if not isinstance(declared, tuple) or not isinstance(sizes, tuple):
+        return bool(declared == sizes)
+    pairs = zip(declared, sizes, strict=False)
+    return len(declared) == len(sizes) and all(size in (None, real) for size, real in pairs)
 
 
 def maker_of(node: Node, place: int) -> tuple[Node, int]:

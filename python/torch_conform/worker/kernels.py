@@ -65,7 +65,9 @@ def code_of(function: Any) -> CodeType | None:
 @functools.cache
 def registered_kernels() -> dict[CodeType, list[Any]]:
     """With the overloads of each. A kernel that is chosen by a predicate has none."""
-    entries = [pair for table in global_decomposition_table.values() for pair in table.items()]
+    entries: list[Any] = [
+        pair for table in global_decomposition_table.values() for pair in table.items()
+    ]
     entries += fake_impls.op_implementations_dict.items()
     entries += fake_impls.get_fast_op_impls().items()
     entries += [

@@ -2,29 +2,55 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 
-def loaded_files() -> set[str]:
-    modules = [getattr(module, "__dict__", {}) for module in list(sys.modules.values())]
+def files_of(modules: Iterable[object]) -> set[str]:
+    paths = [getattr(module, "__dict__", {}).get("__file__") for module in modules]
+    return {path for path in paths if isinstance(path, str)}
+
+
+def libraries() -> set[str]:
     maps = Path("/proc/self/maps").read_text(errors="replace")
-    libraries = re.findall(r"^\S+ ..x[^/\n]*(/.*)$", maps, re.MULTILINE)
-    paths = [*(module.get("__file__") for module in modules), *libraries]
-    return {path for path in paths if isinstance(path, str) and not path.endswith("(deleted)")}
+    paths = re.findall(r"^\S+ ..x[^/\n]*(/.*)$", maps, re.MULTILINE)
+    return {path for path in paths if not path.endswith("(deleted)")}
+
+
+def loaded_files() -> set[str]:
+    return files_of(list(sys.modules.values())) | libraries()
+
+
+def size_of_libraries() -> str:
+    return Path("/proc/self/status").read_text().partition("VmLib")[2].partition("\n")[0]
 
 
 class LateFiles:
-    """Those that kernels load when they are first called."""
+    """Those that kernels load when they are first called.
+
+    It looks at what is new alone, since a fork must copy each page whose objects it reads.
+    """
 
     def __init__(self) -> None:
-        self._known = loaded_files()
-        self._state: object = None
+        self._modules = len(sys.modules)
+        self._libraries = libraries()
+        self._size = size_of_libraries()
+        self._op = ""
 
     def since_last_asked(self, op: str) -> list[str]:
-        # To look takes milliseconds, so it is done after an import, and once for each operator.
-        state, self._state = self._state, (op, len(sys.modules))
-        new = loaded_files() - self._known if state != self._state else set()
-        self._known |= new
-        return sorted(new)
+        if (op, len(sys.modules)) == (self._op, self._modules):
+            return []
+        self._op = op
+        count = max(len(sys.modules) - self._modules, 0)
+        self._modules = len(sys.modules)
+        new = files_of(itertools.islice(reversed(sys.modules.values()), count))
+        return sorted(new | self._new_libraries())
+
+    def _new_libraries(self) -> set[str]:
+        size, self._size = self._size, size_of_libraries()
+        new = libraries() - self._libraries if size != self._size else set()
+        self._libraries |= new
+        return new

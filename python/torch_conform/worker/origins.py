@@ -118,8 +118,8 @@ class Inquiry:
         if kind == "specializes" and self.pins:
             node, line = self.pins[0]
             return self.origin_in(node, f"{kind} {line}", line) | {"shared": True}
-        if kind in ("accepts-invalid", "unimplemented") and self.root.children:
-            refusals = descent.eager(self.root)
+        if kind in ("accepts-invalid", "unimplemented") and not self.root.kernel:
+            refusals = descent.eager(self.root) if self.root.children else [""]
             return self.origin_in(descent.of_lost_check(self.root, refusals[0]), kind)
         return self.origin_in(maker_of(self.root, place)[0], kind)
 
@@ -182,7 +182,8 @@ class Inquiry:
         if (child := os.fork()) == 0:
             try:
                 signal.alarm(SECONDS_TO_DIE)
-                with ShowingCalls() if self.key == "CPU" else contextlib.nullcontext():
+                mode: Any = ShowingCalls if self.key == "CPU" else contextlib.nullcontext
+                with mode():
                     CallTree(leave_word).grow(self.root, self.attempt.call)
                 leave_word(self.root)
             finally:

@@ -14,6 +14,7 @@ from torch.utils._pytree import tree_map
 from .arguments import Spec
 from .call_tree import noted
 from .child import Answer
+from .descent import Descent
 from .errors import Reply
 from .origins import Inquiry
 from .sides import Attempt
@@ -93,7 +94,8 @@ def reply_to(request: Spec) -> Reply:
         answer = origin_of(request, question)
     else:
         answer = public_function(request)
-    return {"status": "returned", "results": [], "message": json.dumps(answer)}
+    reply = {"status": "returned", "results": [], "message": json.dumps(answer)}
+    return reply | {"spoils": True} if Descent.may_have_spoilt_the_process else reply
 
 
 def with_questions(answer: Answer) -> Answer:

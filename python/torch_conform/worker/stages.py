@@ -36,7 +36,7 @@ class Recording(TorchDispatchMode):
                 if (results := self.table[op](*args, **kwargs)) is not NotImplemented:
                     return results
         is_backward = torch._C._current_graph_task_id() != -1
-        self.calls.append((op, *copied((args, kwargs)), is_backward))
+        self.calls.append((op, copied(args), copied(kwargs), is_backward))
         return op(*args, **kwargs)
 
 
