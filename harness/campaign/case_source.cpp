@@ -23,7 +23,7 @@ Call with_gradients(const Pairing& sides, Call call) {
     if (!sides.compiles()) seed = 31 * seed + tensor.storage_size() + tensor.rank();
   });
   const std::unique_ptr<Choices> choices = random_choices(seed);
-  if (!choices->chance(runs_backward ? 45 : 5)) return call;
+  if (!choices->chance(runs_backward ? 55 : 5)) return call;
   const auto incoming =
       static_cast<Gradient>(runs_backward ? 1 + choices->weighted({55, 15, 15, 15}) : 1);
   for (const auto& slot : call.tensors()) {

@@ -82,6 +82,19 @@ void set_odd_operand(Draw& draw, Call& call) {
   tensor = draw.chance(60) ? draw.tensor(dtype, {}) : with_dtype(tensor, dtype);
 }
 
+/// Programs set few options, and a compiler's shortcuts are for calls that set few.
+void keep_one_option(Draw& draw, Call& call) {
+  std::vector<std::size_t> given;
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    const Parameter& parameter = call.schema->arguments[i];
+    if (parameter.default_value && !call.is_default(i) && !parameter.type.list) given.push_back(i);
+  }
+  const std::size_t kept = draw.below(given.size() + 1);
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    if (i != kept) call.arguments[given[i]] = *call.schema->arguments[given[i]].default_value;
+  }
+}
+
 /// A lowering that skips a check of ranks often broadcasts instead of failing.
 Call likely_refused(Draw& draw, Call call) {
   auto slots = call.tensors();
@@ -96,7 +109,7 @@ Call likely_refused(Draw& draw, Call call) {
 
 }  // namespace
 
-Aim draw_aim(Choices& choices) { return static_cast<Aim>(choices.weighted({64, 21, 5, 10})); }
+Aim draw_aim(Choices& choices) { return static_cast<Aim>(choices.weighted({64, 21, 11, 26})); }
 
 Call aimed(Draw& draw, Aim aim, bool is_from_family, Call call) {
   if (aim == Aim::Refused) return likely_refused(draw, std::move(call));
@@ -114,6 +127,7 @@ Call aimed(Draw& draw, Aim aim, bool is_from_family, Call call) {
   if (draw.chance(25)) set_common_layout(draw, call);
   if (is_checked && draw.chance(20)) set_odd_operand(draw, call);
   set_special_arguments(draw, is_from_family, call);
+  if (is_checked && draw.chance(40)) keep_one_option(draw, call);
   return call;
 }
 

@@ -91,6 +91,9 @@ Drawn Generator::draw_aimed(Choices& choices) {
       observe(*last, outcome, /*subject_refused=*/false);
       if (aim == Aim::Refused ? outcome.status == Status::Rejected : outcome.returned()) {
         if (aim != Aim::Refused) novelty_.add(*last->inputs);
+        // Other values would add nothing to a call that is refused or has none.
+        if (aim == Aim::Refused || has_empty_tensor(last->call))
+          return {std::move(last->call), last->origin};
         stay_ = Stay{{std::move(last->call), last->origin}};
         return stay_->drawn;
       }

@@ -9,7 +9,6 @@ namespace conform {
 Thrift::Thrift(const Capabilities& subject, const Capabilities& reference)
     : spares_refusals_(subject.compiles ||
                        (!subject.holds_data && subject.usual_cases < reference.usual_cases)),
-      compiles_(subject.compiles),
       samples_modes_(subject.modes_share_kernels) {}
 
 Effort Thrift::effort_for(const Call& call, const Outcome& reference) {
@@ -22,9 +21,6 @@ bool Thrift::is_common_refusal(const Call& call, const Outcome& reference) {
   constexpr int kThenOneIn = 4;
   if (!reference.refused()) return false;
   const int seen = ++refusals_[error_symptom(reference.message, *call.schema)];
-  // The cases of one signature come in a row, and a compiler gets the first of them.
-  constexpr int kCasesOfASignature = 6;
-  if (compiles_) return seen % kCasesOfASignature != 1 || seen > 3 * kCasesOfASignature;
   return seen > kAlwaysTried && seen % kThenOneIn != 0;
 }
 

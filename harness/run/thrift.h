@@ -22,7 +22,6 @@ class Thrift {
   bool is_due_in_every_mode();
 
   bool spares_refusals_;
-  bool compiles_;
   bool samples_modes_;
   std::map<std::string, int> refusals_;  ///< by symptom
   std::int64_t cases_ = 0;
