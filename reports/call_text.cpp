@@ -44,7 +44,8 @@ std::string tensor_text(const TensorSpec& tensor) {
   if (!tensor.device.is_cpu()) details.push_back("device=" + name(tensor.device));
   if (tensor.gradient != Gradient::None) details.emplace_back("requires_grad");
   if (tensor.gradient > Gradient::Contiguous)
-    details.push_back(fmt::format("incoming={}", kGradientNames[static_cast<int>(tensor.gradient)]));
+    details.push_back(
+        fmt::format("incoming={}", kGradientNames[static_cast<int>(tensor.gradient)]));
   if (const auto* fill = std::get_if<TensorSpec::Fill>(&tensor.data); fill && tensor.numel() > 0) {
     details.push_back("fill=" + number_text(with_few_digits(tensor.dtype, fill->value)));
   }

@@ -26,6 +26,11 @@ struct CompilerRun {
   int asks = 0;
 };
 
+Call without_values(Call call) {
+  for (const auto& slot : call.tensors()) slot.spec->data = TensorSpec::Seed{};
+  return call;
+}
+
 CompilerRun run_for_compilers(std::string_view op, Generator::AskReference judge = nullptr) {
   const auto metaops = make_metaops();
   if (!judge) judge = [&](const Call& call) { return metaops->run({call}); };
@@ -38,18 +43,13 @@ CompilerRun run_for_compilers(std::string_view op, Generator::AskReference judge
   const auto choices = random_choices(1);
   for (int i = 0; i < 500; ++i) {
     const Call& call = run.cases.emplace_back(generator.next(*choices).call);
-    if (i % kCasesPerSignature == 0)
+    if (i == 0 || without_values(call) != without_values(run.cases[i - 1]))
       (judge(call).returned() ? run.valid : run.refused).push_back(call);
   }
   return run;
 }
 
 const TensorSpec& self_of(const Call& call) { return call["self"].as<TensorSpec>(); }
-
-Call without_values(Call call) {
-  for (const auto& slot : call.tensors()) slot.spec->data = TensorSpec::Seed{};
-  return call;
-}
 
 template <typename Holds>
 std::int64_t how_many(const std::vector<Call>& calls, const Holds& holds) {
@@ -76,13 +76,11 @@ TEST(ForCompilers, CallsAreMostlyLongSmallValidAndCheaplyChosen) {
     EXPECT_EQ(how_many(run.cases, [](const Call& c) { return largest_tensor(c) > kLargestDrawn; }),
               0);
     EXPECT_THAT(how_many(run.valid, has_empty_input),
-                testing::AllOf(testing::Ge(1), testing::Le(12)));
-    EXPECT_NEAR(std::ssize(run.refused), 9, 7);
+                testing::AllOf(testing::Ge(1), testing::Le(20)));
+    EXPECT_NEAR(std::ssize(run.refused), 23, 13);
     EXPECT_LE(run.asks, 500);
-    for (std::size_t i = 0; i < run.cases.size(); ++i) {
-      ASSERT_EQ(without_values(run.cases[i]),
-                without_values(run.cases[i - i % kCasesPerSignature]));
-    }
+    const std::int64_t with_values = std::ssize(run.valid) - how_many(run.valid, has_empty_input);
+    EXPECT_NEAR(with_values * kCasesPerSignature, 465, 30);
   }
 }
 

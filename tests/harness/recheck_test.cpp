@@ -36,7 +36,7 @@ TEST(Recheck, ADeathOfTheReferenceDoesNotPassForAFix) {
   const TaskResults earlier{{key_of(task), check({task}, {.cases = 5}, workbench)[0]}};
   const auto still_shown = [&] {
     std::size_t count = 0;
-    recheck({task}, earlier, {}, workbench,
+    recheck({task}, earlier, {}, workbench, Recheck::Only,
             [&](const TaskResult& result) { count = result.findings.size(); });
     return count;
   };

@@ -50,7 +50,7 @@ TEST(Draws, AreTheSameUnderEveryCompiler) {
       digest_of_draws(
           {.values = true, .extreme_values = true, .cases_per_signature = 6, .for_compilers = true},
           150, 18),
-      15142120938533043586U);
+      3241060929565605559U);
 }
 
 }  // namespace

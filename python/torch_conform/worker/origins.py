@@ -128,12 +128,12 @@ class Inquiry:
         given = (node.kernel_results or [])[place : place + 1]
         if not given or not isinstance(given[0], Layout):
             return origin
-        wrong, _ = descent.differences(node, aspect).get(place, (None, None))
+        _, right = descent.differences(node, aspect).get(place, (None, None))
         outs = [x for x in tree_leaves(node.arguments.kwargs) if isinstance(x, Layout)]
         is_an_out = aspect_of("alias", node.results[place], outs)
         if (
             is_an_out
-            and aspect_of(aspect, given[0], outs) != wrong
+            and aspect_of(aspect, given[0], outs) == right
             and (wrapper := out_wrapper(node))
         ):
             return origin_at(site_in(wrapper.f_code, wrapper.f_lineno), node.ops[0], aspect, True)
