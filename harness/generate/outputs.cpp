@@ -34,7 +34,8 @@ TensorSpec draw_output(Draw& draw, const Result* result, const TensorSpec& main)
       known != nullptr && category(known->dtype) != Category::Opaque ? known->dtype : main.dtype;
   if (draw.chance(known != nullptr ? 10 : 25)) dtype = draw.dtype();
   const Dims& sizes = known != nullptr ? known->sizes : main.sizes;
-  switch (element_count(sizes) > kLargestDrawn ? 1 : draw.weighted({55, 38, 7})) {
+  const bool fits = element_count(sizes) <= kLargestDrawn && sizes.size() <= kMaxRank;
+  switch (!fits ? 1 : draw.weighted({55, 38, 7})) {
     case 0:
       return draw.laid_out(TensorSpec::contiguous(dtype, sizes));
     case 1:

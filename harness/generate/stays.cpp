@@ -90,10 +90,10 @@ Drawn Generator::draw_aimed(Choices& choices) {
       if (outcome.status == Status::Crashed) return {std::move(last->call), last->origin};
       observe(*last, outcome, /*subject_refused=*/false);
       if (aim == Aim::Refused ? outcome.status == Status::Rejected : outcome.returned()) {
-        if (aim != Aim::Refused) novelty_.add(*last->inputs);
         // Other values would add nothing to a call that is refused or has none.
-        if (aim == Aim::Refused || has_empty_tensor(last->call))
+        if (aim == Aim::Refused || has_empty_tensor(*last->inputs))
           return {std::move(last->call), last->origin};
+        novelty_.add(*last->inputs);
         stay_ = Stay{{std::move(last->call), last->origin}};
         return stay_->drawn;
       }

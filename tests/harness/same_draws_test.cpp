@@ -50,7 +50,7 @@ TEST(Draws, AreTheSameUnderEveryCompiler) {
       digest_of_draws(
           {.values = true, .extreme_values = true, .cases_per_signature = 6, .for_compilers = true},
           150, 18),
-      3241060929565605559U);
+      14021144905681606340U);
 }
 
 }  // namespace
