@@ -140,6 +140,8 @@ Json finding_to_json(const Finding& finding) {
   Json json{{"schema", schema_to_json(*finding.evidence.call.schema)},
             {"subject", finding.pair.subject},
             {"reference", finding.pair.reference},
+            {"kind", name(finding.kind())},
+            {"symptom", finding.evidence.mismatch.symptom},
             {"needs", finding.needs},
             {"count", finding.count}};
   add_evidence(finding.evidence, json);

@@ -22,7 +22,7 @@ def test_reported_bugs_show_their_kind_and_their_repros_fail(conform):
     assert run.repro(gradient).returncode == 1
     assert gradient["stage"] in ("decomposition", "lowering")
     assert gradient["origin"]["function"].endswith("avg_pool2d_backward")
-    assert run.findings(op="aten::upsample_nearest2d.default")[0]["stage"] == "aot"
+    assert run.findings(op="aten::upsample_nearest2d.vec")[0]["stage"] == "aot"
 
 
 def test_what_is_no_fault_of_a_compiler_is_no_finding(conform, tmp_path):

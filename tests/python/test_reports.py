@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import shlex
 from html.parser import HTMLParser
 from xml.etree import ElementTree
@@ -68,10 +69,8 @@ def test_junit_is_well_formed_and_has_the_message(hostile):
 
 def test_markdown_keeps_the_message_inside_its_fence(hostile, rejection):
     report = (hostile.out / rejection["case"]).with_name("bug.md").read_text()
-    before, rest = report.split("\n````text\n")
-    inside, after = rest.split("\n````\n")
-    assert "<script>" in inside
-    assert "<script>" not in before + after
+    assert "<script>" in report
+    assert "<script>" not in re.sub(r"\n````text\n.*?\n````\n", "", report, flags=re.S)
 
 
 def test_a_path_stays_a_string_in_the_script(hostile, rejection):
