@@ -1,7 +1,6 @@
 #include "cli/proving.h"
 
 #include "core/error.h"
-#include "harness/campaign/prove.h"
 #include "reports/layout.h"
 #include "reports/ranking.h"
 
@@ -14,7 +13,7 @@ bool Proving::is_due(const Finding& finding, const RunResults& run) const {
   return !finding.proof && (run.from_files || finding.weight() >= options_.fail_on);
 }
 
-void Proving::prove(RunResults& run, std::optional<Seconds> until) {
+void Proving::prove(RunResults& run, std::optional<Seconds> until, const OnProved& on_proved) {
   std::vector<Finding> due;
   for (const Finding& finding : run.findings) {
     if (is_due(finding, run) && !tried_.contains(finding.group())) due.push_back(finding);
@@ -42,7 +41,7 @@ void Proving::prove(RunResults& run, std::optional<Seconds> until) {
       run.note("Inductor cannot run here, so the proofs are of the other back ends alone.");
   }
   if (!has_time()) return;
-  proofs_.merge(prove_groups(due, run, settings, *workbench_));
+  proofs_.merge(prove_groups(due, run, settings, *workbench_, on_proved));
   if (!has_time()) return;
   for (const Finding& finding : due) tried_.insert(finding.group());
 }

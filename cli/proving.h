@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "harness/campaign/prove.h"
 
 namespace conform {
 
@@ -10,7 +11,7 @@ class Proving {
   explicit Proving(const Options& options) : options_(options) {}
 
   /// Goes on to those that have no proof yet, until the run is that old.
-  void prove(RunResults& run, std::optional<Seconds> until);
+  void prove(RunResults& run, std::optional<Seconds> until, const OnProved& on_proved);
   /// Gives a finding the proof of its group.
   void apply(Finding& finding) const;
   void add_note(RunResults& run) const;

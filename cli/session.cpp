@@ -119,7 +119,11 @@ void Session::bring_up_to_date() {
 void Session::prove(std::optional<Seconds> until) {
   if (!options_.proves || options_.is_part || !write_error_.empty()) return;
   bring_up_to_date();
-  proving_.prove(run_, until);
+  std::size_t done = 0;
+  proving_.prove(run_, until, [&](const Finding& finding, std::size_t groups) {
+    if (done == 0 && !until) progress_.emplace(groups, std::nullopt);
+    if (progress_) progress_->show(++done, ids_.size(), "the proof for " + finding.op());
+  });
 }
 
 void Session::checkpoint() {

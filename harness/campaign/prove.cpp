@@ -114,7 +114,7 @@ bool can_be_proved(const Finding& finding) {
 
 std::map<std::string, Proof> prove_groups(const std::vector<Finding>& findings,
                                           const RunResults& run, const CheckSettings& settings,
-                                          const Workbench& workbench) {
+                                          const Workbench& workbench, const OnProved& on_proved) {
   std::map<std::string, std::vector<const Finding*>> members;
   for (const Finding& finding : findings) members[finding.group()].push_back(&finding);
   std::vector<std::vector<const Finding*>> groups;
@@ -138,6 +138,7 @@ std::map<std::string, Proof> prove_groups(const std::vector<Finding>& findings,
               }
               const std::lock_guard lock(mutex);
               if (worst) proofs[groups[index][0]->group()] = *std::move(worst);
+              on_proved(*groups[index][0], groups.size());
               return TaskResult{};
             });
   return proofs;

@@ -86,7 +86,9 @@ class Inquiry:
             return origin_at(dispatch_entry(op, self.key), op, fault) | {"is_entry": True}
         line = line or (node.kernel_frame.f_lineno if node.kernel_frame else None)
         if node.kernel is FALLBACK:
-            return origin_at(site_in(FALLBACK, line), op, fault.split()[0], is_shared=True)
+            # It leaves a tensor that the real kernel has resized as it was, in all respects.
+            fault = "written" if op._schema.is_mutable else fault.split()[0]
+            return origin_at(site_in(FALLBACK, line), op, fault, is_shared=True)
         return origin_at(site_in(node.kernel, line), op, fault)
 
     def note_pin(self, node: Node, frame: FrameType) -> None:
@@ -126,7 +128,7 @@ class Inquiry:
     def of_wrong_answer(self, descent: Descent, node: Node, aspect: str, place: int) -> Origin:
         origin = self.origin_in(node, f"{aspect} {place}")
         given = (node.kernel_results or [])[place : place + 1]
-        if not given or not isinstance(given[0], Layout):
+        if not given or not isinstance(given[0], Layout) or node.kernel is FALLBACK:
             return origin
         _, right = descent.differences(node, aspect).get(place, (None, None))
         outs = [x for x in tree_leaves(node.arguments.kwargs) if isinstance(x, Layout)]
@@ -160,7 +162,7 @@ class Inquiry:
         if node.kernel is FALLBACK and node.kernel_frame in lines:
             checks = [site_in(FALLBACK, lines[node.kernel_frame])]
         if node.kernel_frame in lines:
-            origin = self.origin_in(node, "error", lines[node.kernel_frame])
+            origin = self.origin_in(node, "error", lines[node.kernel_frame]) | {"fault": "error"}
         elif node.kernel_frame and checks:  # it had returned to its decorators
             origin = origin_at(checks[-1], node.ops[0], "error")
         else:
