@@ -42,7 +42,7 @@ int obscurity(const Finding& finding) {
   if (is_called_by_models(schema) || !schema.name.starts_with("aten::")) return 0;
   const bool is_public = finding.diagnosis ? !finding.diagnosis->public_function.empty()
                                            : !contains(schema.name, "::_");
-  return 2 + (is_public ? 0 : 1) + (schema.has_out() ? 1 : 0);
+  return 2 + (is_public ? 0 : 3) + (schema.has_out() ? 1 : 0);
 }
 
 /// A wrong result outweighs an error that is one step less odd, and little else.

@@ -34,7 +34,9 @@ TensorSpec draw_output(Draw& draw, const Result* result, const TensorSpec& main)
       known != nullptr && category(known->dtype) != Category::Opaque ? known->dtype : main.dtype;
   if (draw.chance(known != nullptr ? 10 : 25)) dtype = draw.dtype();
   const Dims& sizes = known != nullptr ? known->sizes : main.sizes;
-  const bool fits = element_count(sizes) <= kLargestDrawn && sizes.size() <= kMaxRank;
+  // An eager kernel may return sizes that no case can hold, even negative ones.
+  const bool fits = element_count(sizes) <= kLargestDrawn && sizes.size() <= kMaxRank &&
+                    std::ranges::none_of(sizes, [](std::int64_t size) { return size < 0; });
   switch (!fits ? 1 : draw.weighted({55, 38, 7})) {
     case 0:
       return draw.laid_out(TensorSpec::contiguous(dtype, sizes));

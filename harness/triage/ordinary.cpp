@@ -63,6 +63,11 @@ Traits odd_traits(const Call& call) {
   }
   // A loss's gradient, or a scale, is 0-d beside tensors that are not.
   if (!has_only_numbers && call.tensors()[0].spec->rank() > 0) traits.erase("0-d");
+  // A backward operator is told the dtype of the forward pass, and checks none.
+  for_each_value(call, [&](const Parameter& parameter, const Value& value) {
+    if (is_internal(*call.schema) && parameter.type.base == BaseType::DType && !value.is<None>())
+      categories.insert(category(parse_dtype(value.as<std::string>())));
+  });
   if (categories.size() > 1) traits.insert("mixed-categories");
   for (std::size_t i = 0; i < call.arguments.size(); ++i) {
     if (call.arguments[i] == Value::List{} && !call.is_default(i)) traits.insert("empty-list");

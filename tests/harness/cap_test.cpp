@@ -83,14 +83,18 @@ TEST(Cap, HoldsAfterAGivenCallThatCannotBeScaledDown) {
     ASSERT_LE(largest_tensor(generator.next(*choices).call), kLargestDrawn);
 }
 
-TEST(Cap, KeepsOutTensorsToARankThatACaseFileHolds) {
-  const Dims sizes(kMaxRank + 1, 1);
-  Generator generator(Catalog::bundled().at("aten::neg.out"), Catalog::bundled(), {},
-                      [&](const Call& /*call*/) {
-                        return Outcome{.results = {TensorResult{.sizes = sizes, .strides = sizes}}};
-                      });
-  const auto choices = random_choices(1);
-  for (int i = 0; i < 50; ++i) ASSERT_LE(highest_rank(generator.next(*choices).call), kMaxRank);
+TEST(Cap, KeepsOutTensorsToSizesThatACaseFileHolds) {
+  for (const Dims& sizes : {Dims(kMaxRank + 1, 1), Dims{0, -2}}) {
+    Generator generator(
+        Catalog::bundled().at("aten::neg.out"), Catalog::bundled(), {}, [&](const Call& /*call*/) {
+          return Outcome{.results = {TensorResult{.sizes = sizes, .strides = sizes}}};
+        });
+    const auto choices = random_choices(1);
+    for (int i = 0; i < 50; ++i) {
+      for_each_tensor(generator.next(*choices).call,
+                      [&](const TensorSpec& tensor) { ASSERT_NE(tensor.sizes, sizes); });
+    }
+  }
 }
 
 TEST(Cap, KeepsPiledUpMutationsFromListingValues) {
