@@ -6,17 +6,21 @@
 
 namespace conform {
 
-bool Proving::is_due(const Finding& finding, const RunResults& run) const {
-  if (!options_.proves || options_.is_part || !can_be_proved(finding)) return false;
-  if (options_.command != Command::Prove)
-    return !finding.proof && standing_of(finding, options_.fail_on) == Standing::Failing;
-  return !finding.proof && (run.from_files || finding.weight() >= options_.fail_on);
+bool Proving::is_wanted(const Finding& finding, const RunResults& run) const {
+  if (finding.proof) return false;
+  return options_.command == Command::Prove
+             ? run.from_files || finding.weight() >= options_.fail_on
+             : standing_of(finding, options_.fail_on) == Standing::Failing;
+}
+
+bool Proving::is_waiting(const Finding& finding) const {
+  return can_be_proved(finding) && !tried_.contains(finding.group());
 }
 
 void Proving::prove(RunResults& run, std::optional<Seconds> until, const OnProved& on_proved) {
   std::vector<Finding> due;
   for (const Finding& finding : run.findings) {
-    if (is_due(finding, run) && !tried_.contains(finding.group())) due.push_back(finding);
+    if (is_wanted(finding, run) && is_waiting(finding)) due.push_back(finding);
   }
   CheckSettings settings{.jobs = options_.check.jobs};
   const auto has_time = [&] {
@@ -57,12 +61,7 @@ void Proving::add_note(RunResults& run) const {
   std::set<std::string> waiting;
   std::set<std::string> beyond;
   for (const Finding& finding : run.findings) {
-    const bool is_wanted = options_.command == Command::Prove
-                               ? finding.weight() >= options_.fail_on
-                               : standing_of(finding, options_.fail_on) == Standing::Failing;
-    if (finding.proof || !is_wanted) continue;
-    (is_due(finding, run) && !tried_.contains(finding.group()) ? waiting : beyond)
-        .insert(finding.group());
+    if (is_wanted(finding, run)) (is_waiting(finding) ? waiting : beyond).insert(finding.group());
   }
   if (!waiting.empty()) {
     run.note(fmt::format("Not yet proved: {}, which `conform prove` takes up.",

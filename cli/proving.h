@@ -17,7 +17,8 @@ class Proving {
   void add_note(RunResults& run) const;
 
  private:
-  bool is_due(const Finding& finding, const RunResults& run) const;
+  bool is_wanted(const Finding& finding, const RunResults& run) const;
+  bool is_waiting(const Finding& finding) const;
 
   const Options& options_;
   std::optional<Workbench> workbench_;  ///< with the compilers, whose set-up takes seconds

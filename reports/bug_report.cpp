@@ -7,7 +7,7 @@
 #include "reports/documents.h"
 #include "reports/escape.h"
 #include "reports/finding_text.h"
-#include "reports/repro/brief.h"
+#include "reports/repro/report_script.h"
 
 namespace conform {
 namespace {
@@ -100,7 +100,7 @@ std::string backends_text(const Finding& finding) {
 std::vector<std::string> ways_to_reproduce(const Finding& finding, const RunResults& run,
                                            std::string_view repro) {
   std::vector<std::string> ways;
-  if (const std::string script = repro::brief_script(finding, run); !script.empty())
+  if (const std::string script = repro::report_script(finding, run); !script.empty())
     ways.push_back(markdown_code_block(script, "python"));
   if (!repro.empty()) {
     ways.push_back("This script exits 1 while the bug lives, and 0 once it is fixed.\n\n" +

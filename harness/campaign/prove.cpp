@@ -6,6 +6,7 @@
 #include "harness/edit/call_edits.h"
 #include "reports/ranking.h"
 #include "reports/repro/brief.h"
+#include "reports/repro/proof_script.h"
 
 namespace conform {
 namespace {
@@ -94,15 +95,25 @@ class Prover {
   std::vector<Backend> backends_;
 };
 
-/// If its best member does no harm, another form of the call still may.
-std::vector<const Finding*> candidates_among(std::vector<const Finding*> members) {
+/// If its best member does little harm, another form of the call still may.
+std::optional<Proof> proof_of_group(std::vector<const Finding*> members, const RunResults& run,
+                                    Sides& sides, const Deadline& end) {
   std::ranges::sort(members, stands_better_for_group);
   const Finding* best = members.front();
   const auto other = std::ranges::find_if(members, [&](const Finding* one) {
     return one->op() != best->op() || one->kind() != best->kind();
   });
-  if (other == members.end()) return {best};
-  return {best, *other};
+  std::optional<Proof> worst;
+  for (const Finding* finding : {best, other == members.end() ? nullptr : *other}) {
+    if (finding == nullptr || (worst && worst->impact >= Impact::Error)) break;
+    auto found = Prover(sides, *finding, end).worst();
+    if (!found || (worst && worst->impact >= found->first.impact)) continue;
+    auto& [proof, program] = *found;
+    if (proof.impact > Impact::None)
+      proof.script = repro::proof_script(*finding, program, run.imports);
+    if (proof.impact == Impact::None || !proof.script.empty()) worst = proof;
+  }
+  return worst;
 }
 
 }  // namespace
@@ -120,27 +131,19 @@ std::map<std::string, Proof> prove_groups(const std::vector<Finding>& findings,
   std::vector<std::vector<const Finding*>> groups;
   std::vector<Task> tasks;
   for (auto& [group, some] : members) {
-    const Finding& first = *groups.emplace_back(candidates_among(some)).front();
-    tasks.push_back({first.evidence.call.schema, first.pair});
+    tasks.push_back({some[0]->evidence.call.schema, some[0]->pair});
+    groups.push_back(std::move(some));
   }
   std::mutex mutex;
   std::map<std::string, Proof> proofs;
-  run_tasks(tasks, settings, workbench, {},
-            [&](std::size_t index, Sides& sides, const Deadlines& deadlines) {
-              std::optional<Proof> worst;
-              for (const Finding* finding : groups[index]) {
-                auto found = Prover(sides, *finding, deadlines.run).worst();
-                if (!found || (worst && worst->impact >= found->first.impact)) continue;
-                worst = found->first;
-                if (worst->impact > Impact::None)
-                  worst->script = repro::proof_script(*finding, found->second, run.imports);
-                if (worst->impact >= Impact::Error) break;
-              }
-              const std::lock_guard lock(mutex);
-              if (worst) proofs[groups[index][0]->group()] = *std::move(worst);
-              on_proved(*groups[index][0], groups.size());
-              return TaskResult{};
-            });
+  const auto prove = [&](std::size_t index, Sides& sides, const Deadlines& deadlines) {
+    std::optional<Proof> proof = proof_of_group(groups[index], run, sides, deadlines.run);
+    const std::lock_guard lock(mutex);
+    if (proof) proofs[groups[index][0]->group()] = *std::move(proof);
+    on_proved(*groups[index][0], groups.size());
+    return TaskResult{};
+  };
+  run_tasks(tasks, settings, workbench, {}, prove);
   return proofs;
 }
 

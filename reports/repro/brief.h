@@ -3,46 +3,43 @@
 #include <string>
 #include <vector>
 
-#include "core/run_results.h"
-
-// Scripts of at most 30 lines on a finding's ordinary case, for people who will not read a longer
-// one. They are empty where the case does not fit.
+#include "core/finding.h"
+#include "reports/repro/call_source.h"
 
 namespace conform::repro {
-
-enum class Backend { None, Dynamo, Aot, Inductor, FullGraph, Export };
-std::string_view name(Backend backend);
-
-/// A finding's call, and what is done with its result.
-struct Program {
-  std::string use;  ///< an expression of `result`; empty to return that as it is
-  Backend backend = Backend::Inductor;
-  bool compares_values = true;
-  /// For a value: only the element that the finding is about, with the finding's tolerance.
-  bool compares_one_element = false;
-  bool has_baseline = true;  ///< eager returns
-  bool dies = false;
-
-  Program without_use() const {
-    Program plain = *this;
-    plain.use.clear();
-    return plain;
-  }
-};
-
-inline bool is_about_data(Kind kind) { return kind == Kind::Value || kind == Kind::Mutation; }
 
 /// Whether both sides are PyTorch's own, and the call alone shows it.
 bool has_brief_script(const Finding& finding);
 
-/// Those that a fault of its kind could harm.
-std::vector<Program> programs_for(const Finding& finding);
+/// A script of at most 30 lines on a finding's ordinary case, for people who will not read a longer
+/// one. Its snippets are in reports/assets/brief.py.in.
+class Brief {
+ public:
+  Brief(const Finding& finding, const std::vector<std::string>& imports, bool symints);
 
-/// Exits 1 while the compiled program does not do as the eager one.
-std::string proof_script(const Finding& finding, const Program& program,
-                         const std::vector<std::string>& imports);
+  /// Defines `inputs()`, and for a finding at other sizes `other_inputs()`.
+  void write_inputs();
+  /// Has the program call `op`, to which the script may then give another value.
+  void name_operator();
+  /// Defines `program`, which returns the result at fault, or this expression of `result`.
+  void write_program(const std::string& use);
+  /// Empty if it is too long.
+  std::string text() const;
 
-/// Shows the finding, for a bug report: its own proof if it has one.
-std::string brief_script(const Finding& finding, const RunResults& run);
+  std::string operator_expression() const { return call_.operator_expression(); }
+  bool is_about_an_argument() const;
+  bool is_about_a_gradient() const;
+  /// Of a slot's variable among the inputs, or -1.
+  std::ptrdiff_t index_of(const std::string& slot) const;
+
+  const Evidence& evidence;
+  Source source;
+
+ private:
+  std::string one_result(const std::string& results, std::size_t index);
+
+  CallSource call_;
+  std::string function_;
+};
 
 }  // namespace conform::repro
