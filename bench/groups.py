@@ -36,6 +36,9 @@ def measure(out: Path) -> None:
     print(f"{len(serious)} serious findings in {len(sizes)} groups:", sorted(sizes.values())[-5:])
     # All fixes at once tell which findings are worth trying with each.
     touched = gone_with(fixes, [f for f in serious if f["kind"] != "crash"], out)
+    unsteady = gone_with([], [f for f in touched if sizes[f["group"]] < 50], out)
+    print("repros that pass without any fix:", [finding["op"] for finding in unsteady])
+    touched = [finding for finding in touched if finding not in unsteady]
     for fix in fixes:
         own = [f for f in serious if (f["op"], f["kind"]) == (f"aten::{fix['op']}", fix["kind"])]
         if not own:

@@ -9,8 +9,8 @@
 #include <algorithm>
 
 #include "harness/edit/call_edits.h"
-#include "harness/shrink/complexity.h"
 #include "harness/shrink/steps.h"
+#include "harness/triage/complexity.h"
 #include "harness/triage/traits.h"
 
 namespace conform {

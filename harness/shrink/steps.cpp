@@ -6,7 +6,7 @@
 
 #include "harness/edit/call_edits.h"
 #include "harness/edit/tensor_edits.h"
-#include "harness/shrink/complexity.h"
+#include "harness/triage/complexity.h"
 
 namespace conform {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "harness/edit/roles.h"
-#include "harness/shrink/complexity.h"
+#include "harness/triage/complexity.h"
 #include "harness/triage/traits.h"
 
 namespace conform {

@@ -49,6 +49,7 @@ Brief::Brief(const Finding& finding, const std::vector<std::string>& imports, bo
   std::vector<std::string> statements;
   for (const std::string& target : imports) statements.push_back(brief_import(target, source));
   source.add(join(statements, "\n"));
+  source.add(call_.set_up());
   if (function_.empty()) function_ = call_.operator_expression();
 }
 

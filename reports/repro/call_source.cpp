@@ -147,6 +147,10 @@ std::vector<std::string> CallSource::arguments() const {
   return positional;
 }
 
+std::string CallSource::set_up() const {
+  return call_.op().starts_with("aten::_nnpack_") ? "torch.ops.aten._nnpack_available()" : "";
+}
+
 std::string CallSource::operator_expression() const {
   const Schema& schema = *call_.schema;
   const std::size_t colons = schema.base_name.find("::");

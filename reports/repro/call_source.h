@@ -15,6 +15,8 @@ class CallSource {
   /// Without `has_data`, a tensor may be too large to allocate, and is then a fake one.
   CallSource(const Call& call, bool symints, bool has_data);
 
+  /// What the worker has done before any call, if this one needs it.
+  std::string set_up() const;
   /// `torch.ops.…`
   std::string operator_expression() const;
   /// A call of that function on the variables.

@@ -72,6 +72,7 @@ class ScriptWriter {
   std::string write() && {
     source_.add_import("import torch");
     write_set_up();
+    source_.add(call_.set_up());
     source_.add("op = " + call_.operator_expression());
     for (std::size_t i = 0; i < evidence_.earlier.size(); ++i) {
       const CallSource earlier = source_of(evidence_.earlier[i]);

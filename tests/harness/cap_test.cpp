@@ -7,8 +7,8 @@
 #include "harness/generate/mutate.h"
 #include "harness/generate/repair.h"
 #include "harness/generate/scale.h"
-#include "harness/shrink/complexity.h"
 #include "harness/shrink/steps.h"
+#include "harness/triage/complexity.h"
 #include "metaops/metaops.h"
 
 namespace conform {

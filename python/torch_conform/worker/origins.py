@@ -86,9 +86,11 @@ class Inquiry:
             return origin_at(dispatch_entry(op, self.key), op, fault) | {"is_entry": True}
         line = line or (node.kernel_frame.f_lineno if node.kernel_frame else None)
         if node.kernel is FALLBACK:
-            # It leaves a tensor that the real kernel has resized as it was, in all respects.
-            fault = "written" if op._schema.is_mutable else fault.split()[0]
-            return origin_at(site_in(FALLBACK, line), op, fault, is_shared=True)
+            # It does not pass on a resize. All else that it gets wrong wants a fake kernel.
+            site = site_in(FALLBACK, line)
+            if op._schema.is_mutable and fault.startswith(("size", "stride")):
+                return origin_at(site, op, "resize", is_shared=True)
+            return origin_at(site, op, "missing") | {"is_entry": True}
         return origin_at(site_in(node.kernel, line), op, fault)
 
     def note_pin(self, node: Node, frame: FrameType) -> None:
@@ -159,10 +161,10 @@ class Inquiry:
             if holds_kernels(frame.f_code.co_filename) and not is_utility(frame.f_code.co_filename)
         ]
         lines = dict(own)
-        if node.kernel is FALLBACK and node.kernel_frame in lines:
-            checks = [site_in(FALLBACK, lines[node.kernel_frame])]
+        if node.kernel is FALLBACK:
+            return self.origin_in(node, "error")
         if node.kernel_frame in lines:
-            origin = self.origin_in(node, "error", lines[node.kernel_frame]) | {"fault": "error"}
+            origin = self.origin_in(node, "error", lines[node.kernel_frame])
         elif node.kernel_frame and checks:  # it had returned to its decorators
             origin = origin_at(checks[-1], node.ops[0], "error")
         else:

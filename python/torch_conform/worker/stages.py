@@ -121,14 +121,16 @@ def of_exception(subject: Subject, request: Spec) -> Origin | None:
 
 def locate_compiled(subject: Subject, request: Spec, question: Spec) -> Origin:
     kind, stage = question["kind"], question["stage"]
-    origin = None
     if kind not in ("value", "accepts-invalid", "unimplemented", "crash", "hang"):
-        origin = None if question["in_backward"] else in_fake_kernels(request)
-    if not origin and kind in ("rejects-valid", "missing"):
-        origin = of_exception(subject, request)
-    if not origin and stage in ("decomposition", "lowering"):
+        if not question["in_backward"] and (origin := in_fake_kernels(request)):
+            return origin
+    origin = of_exception(subject, request) if kind in ("rejects-valid", "missing") else None
+    # An error that is raised outside any kernel or generator of code says little of its cause.
+    is_vague = not origin or not (origin["shared"] or "/codegen/" in origin["site"]["file"])
+    if is_vague and stage in ("decomposition", "lowering"):
         with contextlib.suppress(Exception):  # eager may refuse the call
-            origin = in_inductor(request, stage, question["in_backward"])
+            if part := in_inductor(request, stage, question["in_backward"]):
+                origin = (origin | part | {"fault": "error"}) if origin else part
     if not origin:
         inquiry = Inquiry(SUBJECTS["torch-fake"], request | {"mode": "dynamo"})
         origin = inquiry.locate("accepts-invalid" if kind == "accepts-invalid" else "answer", 0)

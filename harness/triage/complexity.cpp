@@ -1,4 +1,4 @@
-#include "harness/shrink/complexity.h"
+#include "harness/triage/complexity.h"
 
 #include <algorithm>
 #include <cmath>
