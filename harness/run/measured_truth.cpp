@@ -22,6 +22,7 @@ constexpr double kTimesTheReferencesError = 2;
 constexpr double kStepsOfAGradient = 4;
 /// Small enough to stay on one side of a step, and large enough to stand out from float64's noise.
 constexpr double kSmallStep = 0x1p-30;
+constexpr double kNoiseOfFloat64 = 0x1p-44;
 
 DType widest(DType dtype) { return is_complex(dtype) ? DType::Complex128 : DType::Float64; }
 
@@ -229,6 +230,9 @@ void MeasuredTruth::add_sensitivity() {
       // A step of the function, such as floor's at a whole number, excuses nothing.
       const double scale =
           std::max(finite_magnitude(element_at(*after, i)), inputs.empty() ? 0 : *inputs.rbegin());
+      // A result that is zero but for float64's roundings moves by those alone.
+      if (change <= kNoiseOfFloat64 * scale)
+        widen(estimate.place, i, kTimesTheSensitivity * change);
       if (change <= 0x1p16 * largest_step * scale)
         widen(estimate.place, i,
               kTimesTheSensitivity * std::ldexp(change / largest_step, -precision));

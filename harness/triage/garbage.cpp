@@ -2,11 +2,21 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
 #include "harness/edit/tensor_edits.h"
 
 namespace conform {
+namespace {
+
+bool has_a_descent(const TensorSpec& tensor) {
+  return tensor.rank() == 1 && is_integer(tensor.dtype) && can_be_listed(tensor) &&
+         !std::ranges::is_sorted(tensor.elements(), {}, &Scalar::to_int);
+}
+
+}  // namespace
 
 std::string absurd_argument(const Call& call) {
   std::string reason;
@@ -14,6 +24,9 @@ std::string absurd_argument(const Call& call) {
     if (parameter.written && value.is<TensorSpec>() && is_expanded(value.as<TensorSpec>())) {
       reason = fmt::format("'{}' is written, and its elements overlap", parameter.name);
     }
+    if (call.op().starts_with("aten::") && parameter.name == "offsets" && value.is<TensorSpec>() &&
+        has_a_descent(value.as<TensorSpec>()))
+      reason = "'offsets' is not sorted";
     // -1 often means "work it out".
     const Role role = role_of(parameter);
     if (value.is<Scalar>() && ((role == Role::Extent && value.as<Scalar>().to_int() < -1) ||

@@ -29,7 +29,8 @@ Folded fold_into_image(const GridAxis& axis, double position) {
 }
 
 Real position_in_pixels(const GridAxis& axis, Real coordinate, Real scale) {
-  const Real scaled = (coordinate + 1.0) * scale;
+  // As `coordinate * scale + scale`, it is rounded before the two cancel.
+  const Real scaled = ((coordinate + 1.0) * scale).widened((coordinate * scale).error);
   return axis.align_corners ? scaled : scaled - 0.5;
 }
 
