@@ -145,8 +145,10 @@ sys.exit(1 if bug else {})
     for (const std::string& target : run_.imports) {
       statements.push_back(import_statements(target, source_));
     }
-    // The order of a sum depends on the threads, and a thread pool does not survive a fork.
-    if (finding_.kind() == Kind::Value || finding_.kind() == Kind::Crash) {
+    // The order of a sum depends on the threads, and so does Inductor's code. A thread pool does
+    // not survive a fork.
+    if (finding_.kind() == Kind::Value || finding_.kind() == Kind::Crash ||
+        finding_.pair.subject == "torch-inductor") {
       statements.emplace_back("torch.set_num_threads(1)");
     }
     source_.add(join(statements, "\n"));

@@ -19,6 +19,18 @@ Finding stride_finding(const Scalar& alpha) {
   return {{"torch-fake", "torch-cpu"}, evidence, needs_of(evidence)};
 }
 
+TEST(Garbage, OffsetsMustBeSorted) {
+  const auto reason_with = [](const TensorSpec::Values& values) {
+    TensorSpec offsets = TensorSpec::contiguous(DType::Int64, {3});
+    offsets.data = values;
+    return absurd_argument(
+        call_of("aten::_embedding_bag.default",
+                {{"weight", floats({4, 2})}, {"indices", offsets}, {"offsets", offsets}}));
+  };
+  EXPECT_EQ(reason_with({0, 2, 1}), "'offsets' is not sorted");
+  EXPECT_EQ(reason_with({0, 2, 2}), "");
+}
+
 KnownList bundled_for(std::string_view torch_version) {
   KnownList list = KnownList::bundled();
   list.extend(torch_version);

@@ -28,10 +28,13 @@ def test_reported_bugs_show_their_kind_and_their_repros_fail(conform):
 def test_what_is_no_fault_of_a_compiler_is_no_finding(conform, tmp_path):
     ties = tensor(40, values=[5 if n in (3, 8, 32) else 0 for n in range(40)])
     half = tensor(20, dtype="bfloat16")
+    near_the_edge = {"input": tensor(1, 1, 1, 65), "grid": tensor(1, 1, 1, 2, fill=-0.99999875)}
+    near_the_edge |= {"interpolation_mode": 0, "padding_mode": 0, "align_corners": False}
     calls = [
         ("aten::argmax", {"self": ties}),
         ("aten::add.Tensor", {"self": half, "other": half | {"seed": 4}, "alpha": 0.3}),
         ("aten::add.out", {"self": half, "other": half, "out": tensor(0, dtype="bfloat16")}),
+        ("aten::grid_sampler_2d", near_the_edge),
         ("compiled::without_backward", {"x": tensor(3, requires_grad=True)}),
     ]
     run = conform("replay", write_cases(tmp_path, calls, subject="torch-inductor"), *IMPORTS)

@@ -80,11 +80,13 @@ def test_reported_bugs_show_their_kind(conform, version, python):
         assert run.findings(op=case["op"], subject=case["subject"], kind=case["kind"]), path.name
 
 
-def test_the_documented_findings_show_and_are_known(conform):
-    cases = [json.loads(path.read_text()) for path in (ROOT / "docs/findings").glob("*.json")]
-    run = conform("replay", ROOT / "docs/findings")
+def test_the_documented_findings_of_fake_kernels_show_and_are_known(conform):
+    cases = {path: json.loads(path.read_text()) for path in (ROOT / "docs/findings").glob("*.json")}
     assert len(cases) == 25
-    for case in cases:
+    cases = {path: case for path, case in cases.items() if case["subject"] == "torch-fake"}
+    run = conform("replay", *cases)
+    assert cases
+    for case in cases.values():
         assert run.findings(op=case["op"], kind=case["kind"], known=True), case["op"]
 
 

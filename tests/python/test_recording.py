@@ -4,7 +4,7 @@ import json
 
 import pytest
 import torch
-from conftest import DATA, PYTHON, ROOT
+from conftest import DATA, PYTHON
 
 TRAIN = """
 import threading, torch
@@ -72,7 +72,7 @@ def test_values_are_stored_when_asked_for_and_a_failing_command_is_an_error(conf
 def test_exported_samples_are_valid_calls_with_the_cases_layouts(conform):
     run = conform(
         "export",
-        ROOT / "docs/findings/floor-divide-transposed.json",
+        DATA / "floor-divide-transposed.json",
         DATA / "reported/index-select-permuted-stride.json",
         DATA / "formats/case-1.json",
     )
