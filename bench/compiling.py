@@ -48,8 +48,6 @@ def main() -> None:
         os.environ.update(CONFORM_TAP=str(log), CONFORM_SCRATCH=scratch)
         compile_once()
         tap = ("--import", Path(__file__).with_name("_tap.py"))
-        # Both figures leave out the set-up of PyTorch and its compiler.
-        start = conform("--op", "neg.default", *FLAGS[:2], "--cases", 1)["seconds"]
         summary = conform(*op_flags(OPS), *FLAGS, *tap, "--seed", options.seed)
         # Those of a shrink, and those that confirm a finding, are no cases.
         lists = [json.loads(line) for line in log.read_text().splitlines()]
@@ -58,11 +56,9 @@ def main() -> None:
         signatures = {json.dumps(without_data(one)): one for one in requests}
         sample = random.Random(options.seed).sample(list(signatures.values()), options.alone)
         alone = 1 / seconds_alone(sample)
-    seconds = summary["seconds"] - start
+    seconds = summary["seconds"]
     cases = sum(op["compared"] for op in summary["ops"]) / seconds
-    print(
-        f"alone: {alone:.2f} a second; the run: {seconds:.0f} s with shrinking, after {start:.0f}"
-    )
+    print(f"alone: {alone:.2f} a second; the run: {seconds:.0f} s, with its start and shrinking")
     print(f"cases: {cases:.1f} a second, {cases / alone:.1f} times as many")
     rate = len(signatures) / seconds
     print(f"signatures: {rate:.2f} a second, {rate / alone:.1f} times as many")
