@@ -22,7 +22,11 @@ def gone_with(fixes: list[Record], findings: list[Record], out: Path) -> list[Re
     """Those whose repro no longer shows them."""
     with tempfile.TemporaryDirectory() as scratch:
         edited = runpy.run_path(str(DATA / "edited_torch.py"))["edited_torch"](Path(scratch), fixes)
-        command = [sys.executable, DATA / "run_scripts.py", *(out / f["repro"] for f in findings)]
+        command: list[Any] = [
+            sys.executable,
+            DATA / "run_scripts.py",
+            *(out / f["repro"] for f in findings),
+        ]
         environment = os.environ | {"PYTHONPATH": str(edited)}
         ends = json.loads(subprocess.check_output(command, env=environment))
     return [finding for finding, (status, _) in zip(findings, ends, strict=True) if status != 1]
