@@ -29,13 +29,6 @@ bool is_extreme(const Scalar& number) {
   return std::isfinite(size) && (size > kLargestUsualNumber || (size > 0 && size < 1e-30));
 }
 
-bool has_extreme_value(const TensorSpec& tensor) {
-  if (const auto* fill = std::get_if<TensorSpec::Fill>(&tensor.data))
-    return is_extreme(fill->value);
-  const auto* values = std::get_if<TensorSpec::Values>(&tensor.data);
-  return values != nullptr && std::ranges::any_of(*values, is_extreme);
-}
-
 bool overlaps(const TensorSpec& tensor) {
   return !is_expanded(tensor) && tensor.storage_size() - tensor.offset < tensor.numel();
 }
@@ -57,7 +50,7 @@ Traits odd_traits(const Call& call) {
     if (std::ranges::count(tensor->sizes, 1) > 0) traits.insert("size-1");
     if (tensor->rank() > kHighestUsualRank) traits.insert("high-rank");
     if (overlaps(*tensor)) traits.insert("overlapping");
-    if (has_extreme_value(*tensor)) traits.insert("extreme");
+    if (has_stated_value(*tensor, is_extreme)) traits.insert("extreme");
     if (is_operand(*parameter, *tensor)) categories.insert(category(tensor->dtype));
     has_only_numbers &= tensor->rank() == 0;
   }

@@ -27,13 +27,6 @@ bool is_non_finite(const Scalar& value) {
   return !std::isfinite(value.to_double()) || !std::isfinite(value.to_complex().imag());
 }
 
-bool has_non_finite_value(const TensorSpec& tensor) {
-  if (const auto* fill = std::get_if<TensorSpec::Fill>(&tensor.data))
-    return is_non_finite(fill->value);
-  const auto* values = std::get_if<TensorSpec::Values>(&tensor.data);
-  return values != nullptr && std::ranges::any_of(*values, is_non_finite);
-}
-
 bool differs_only_in_unit_strides(const TensorSpec& tensor) {
   const Dims plain = row_major_strides(tensor.sizes);
   for (std::size_t dim = 0; dim < plain.size(); ++dim) {
@@ -51,7 +44,7 @@ void add_input_traits(const TensorSpec& tensor, Traits& traits) {
   if (!tensor.can_be_allocated()) traits.insert("huge");
   if (tensor.gradient != Gradient::None) traits.insert("requires-grad");
   if (tensor.gradient > Gradient::Contiguous) traits.insert("strided-gradient");
-  if (has_non_finite_value(tensor)) traits.insert("non-finite");
+  if (has_stated_value(tensor, is_non_finite)) traits.insert("non-finite");
 }
 
 void add_dtype_traits(const Call& call, Traits& traits) {
@@ -65,6 +58,12 @@ void add_dtype_traits(const Call& call, Traits& traits) {
 }
 
 }  // namespace
+
+bool has_stated_value(const TensorSpec& tensor, bool (*fits)(const Scalar&)) {
+  if (const auto* fill = std::get_if<TensorSpec::Fill>(&tensor.data)) return fits(fill->value);
+  const auto* values = std::get_if<TensorSpec::Values>(&tensor.data);
+  return values != nullptr && std::ranges::any_of(*values, fits);
+}
 
 Traits traits_of(const Call& call) {
   Traits traits;

@@ -13,6 +13,9 @@ using Traits = std::set<std::string>;
 /// A form of "strided", which tensors take on as their sizes shrink to 1.
 inline constexpr std::string_view kUnitStrides = "unit-strides";
 
+/// Among its fill or its listed values. Seeded ones are all small and positive.
+bool has_stated_value(const TensorSpec& tensor, bool (*fits)(const Scalar&));
+
 /// What sets a call apart from the plainest call of its operator (docs/known-lists.md).
 Traits traits_of(const Call& call);
 
