@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/files.h"
 #include "core/text.h"
+#include "harness/triage/known_edits.h"
 #include "reports/escape.h"
 #include "reports/layout.h"
 
@@ -14,7 +15,9 @@ int run_accept(const Options& options) {
   const std::string& path = *options.known;
   if (path == "none") throw InputError("--known must name the file to add to");
   if (trim(options.reason).empty()) throw InputError("--reason must say why they are accepted");
-  std::vector<Finding> findings = merged_results(options.paths).findings;
+  const RunResults run = merged_results(options.paths);
+  const TaskResults tasks = run.by_task();
+  std::vector<Finding> findings = run.findings;
   std::vector<std::string> ids;
   for (const Finding& finding : findings) ids.push_back(finding.id());
   for (const std::string& id : options.ids) {
@@ -28,11 +31,11 @@ int run_accept(const Options& options) {
   std::erase_if(findings, [&](const Finding& finding) {
     const bool is_chosen =
         options.ids.empty() ? !finding.known : std::ranges::count(options.ids, finding.id()) > 0;
-    return !is_chosen || list.match(finding);
+    return !is_chosen || has_entry_for(list, finding, tasks.at(key_of(finding)).summary);
   });
   if (!findings.empty() || text.empty()) {
     write_text_file(std::filesystem::weakly_canonical(path, ignored),
-                    with_entries_for(text, findings, options.reason));
+                    with_entries_for(text, findings, run, options.reason));
   }
   print_output(fmt::format("Added {} to {}. Runs use it with --known {}\n",
                            counted(std::ssize(findings), "finding"), printable(path),

@@ -17,7 +17,8 @@ int run_list(const Options& options, Workbench& workbench);
 int run_export(const Options& options, Workbench& workbench);
 int run_report(const Options& options);
 int run_accept(const Options& options);
-int run_pack(const Options& options);
+int run_upgrade(Options options, Workbench& workbench);
+int run_pack(const Options& options, Workbench& workbench);
 int run_record(const Options& options);
 
 }  // namespace conform

@@ -39,34 +39,26 @@ TaskResult& Ledger::record(TaskResult task) {
 }
 
 void Ledger::settle() {
-  settled_ = tasks_;
+  for (const auto& [key, task] : tasks_) settled_[key] = task;
   finished_.clear();
 }
 
-void Ledger::settle_as_recheck() {
-  rechecked_ = finished_;
-  settle();
+void Ledger::lay_under(const TaskResult& task) {
+  const auto [settled, is_first] = settled_.try_emplace(key_of(task.summary), task);
+  if (!is_first) merge_task(settled->second, task);
 }
 
-bool Ledger::close(const std::string& reason) {
-  const std::size_t with_results = tasks_.size();
+std::vector<TaskResult> Ledger::missing(const std::string& reason) const {
+  std::vector<TaskResult> lost;
   for (const auto& [op, pair] : expected_) {
-    const OpSummary lost{.op = op,
-                         .pair = pair,
-                         .status = Coverage::Skipped,
-                         .reason = reason,
-                         .is_cut_short = true};
-    tasks_.try_emplace({op, pair}, TaskResult{lost});
+    if (tasks_.contains({op, pair})) continue;
+    lost.push_back({{.op = op,
+                     .pair = pair,
+                     .status = Coverage::Skipped,
+                     .reason = reason,
+                     .is_cut_short = true}});
   }
-  return tasks_.size() == with_results;
-}
-
-std::set<TaskKey> Ledger::checked() const {
-  if (rechecked_) return *rechecked_;
-  std::set<TaskKey> keys = finished_;
-  std::erase_if(
-      keys, [&](const TaskKey& key) { return tasks_.at(key).summary.status == Coverage::Skipped; });
-  return keys;
+  return lost;
 }
 
 }  // namespace conform

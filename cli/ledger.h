@@ -16,16 +16,14 @@ class Ledger {
   TaskResult& record(TaskResult task);
   /// From here on, results add to those so far.
   void settle();
-  /// The same, and the tasks finished so far are those that count as `checked`.
-  void settle_as_recheck();
-  /// Whether each expected task has a result. The others are entered as skipped for that reason.
-  bool close(const std::string& reason);
+  /// The task's later results add to these, which are no result by themselves.
+  void lay_under(const TaskResult& task);
+  /// For each expected task that has no result, one that says so, for that reason.
+  std::vector<TaskResult> missing(const std::string& reason) const;
 
   const TaskResults& tasks() const { return tasks_; }
   std::size_t expected() const { return expected_.size(); }
   const std::set<TaskKey>& finished() const { return finished_; }
-  /// The tasks that tell whether an earlier finding is fixed.
-  std::set<TaskKey> checked() const;
 
  private:
   TaskResults tasks_;
@@ -34,7 +32,6 @@ class Ledger {
   std::map<TaskKey, std::vector<Finding>> left_over_;
   std::set<TaskKey> expected_;
   std::set<TaskKey> finished_;
-  std::optional<std::set<TaskKey>> rechecked_;
 };
 
 }  // namespace conform

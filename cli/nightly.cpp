@@ -6,7 +6,7 @@
 #include "core/files.h"
 #include "core/text.h"
 #include "fuzz/libfuzzer.h"
-#include "harness/campaign/replay.h"
+#include "harness/campaign/check.h"
 #include "reports/journal.h"
 
 namespace conform {
@@ -14,7 +14,7 @@ namespace {
 
 // When each stage ends at the latest, as a share of --time. The rest is for the proofs of what
 // fuzzing has found, and for the reports.
-constexpr double kEndOfReplay = 0.3;
+constexpr double kEndOfReplay = 0.4;
 constexpr double kEndOfSweep = 0.6;
 constexpr double kEndOfProving = 0.8;
 constexpr double kEndOfFuzzing = 0.97;
@@ -43,12 +43,18 @@ int run_nightly(Options options, Workbench& workbench) {
     last_night = read_results(file);
   if (last_night && !options.seed_was_named) options.check.seed = last_night->seed + 1;
 
+  const bool is_first_night = !last_night && options.against.empty() && options.baseline.empty();
+
   Campaign campaign(options, workbench);
   Session& session = *campaign.session;
-  if (last_night && !session.baseline()) session.set_against(*std::move(last_night));
-  if (!session.baseline())
+  if (options.against.empty() && (last_night || (is_first_night && options.only_regressions)))
+    session.judge().set_against(std::move(last_night).value_or(RunResults{}));
+  if (is_first_night) {
     session.run().note(
-        "This is the first night of this corpus, so every finding that is not known is new.");
+        options.only_regressions
+            ? "This is the first night of this corpus, so no call has passed before."
+            : "This is the first night of this corpus, so every finding that is not known is new.");
+  }
   session.open(campaign.tasks, campaign.key);
   session.show_progress(/*counts_tasks=*/false, campaign.settings().time);
   const auto until = [&](double share) {
@@ -58,13 +64,9 @@ int run_nightly(Options options, Workbench& workbench) {
   };
 
   session.settle();
-  if (session.baseline()) {
-    const std::string source =
-        options.against.empty() ? file.string() : join(options.against, ", ");
-    recheck(campaign.tasks, safe_to_run(session.baseline()->tasks(), source, session),
-            until(kEndOfReplay), workbench, Recheck::Only, session.recorder());
-  }
-  session.settle_as_recheck();
+  session.replay_earlier(campaign.tasks,
+                         options.against.empty() ? file.string() : join(options.against, ", "),
+                         until(kEndOfReplay), workbench);
   if (options.scheduler.empty()) {
     check(campaign.tasks, until(kEndOfSweep), workbench, session.recorder());
   } else {

@@ -97,6 +97,8 @@ void add_verdict_flags(CLI::App& command, Options& options) {
             [&](const std::string& name) { options.fail_on = parse_severity(name); });
   add_repeatable(command, "--against", "DIR", "Earlier results: only what they lack is new",
                  options.against);
+  command.add_flag("--only-regressions", options.only_regressions,
+                   "Fail only on a call that passed in the earlier run");
   add_value(command, "--out", "DIR", "Where results go [conform-out]",
             [&](const std::string& folder) {
               options.out = folder;
@@ -118,6 +120,9 @@ void add_run_flags(CLI::App& command, Options& options) {
   add_verdict_flags(command, options);
   add_value(command, "--time", "D", "A budget for the whole run: 90s, 10m, 8h",
             [&](const std::string& text) { options.check.time = parse_duration(text); });
+  inherit(options, add_value(command, "--baseline", "PYTHON",
+                             "Try each case on this interpreter too, and fail only on regressions",
+                             [&](const std::string& path) { options.baseline = path; }));
   command.add_flag("--prove", options.proves,
                    "Find out what new findings do to a compiled program");
   // What other parts of conform pass, and --help leaves out.
@@ -175,6 +180,8 @@ void add_check_flags(CLI::App& command, Options& options) {
 
 void add_campaign_flags(CLI::App& command, Options& options) {
   add_check_flags(command, options);
+  command.add_flag("--changed", options.checks_changed,
+                   "The overloads that reach code which differs from --baseline's");
   add_value(command, "--shard", "I/N", "Only part I, from 1, of N of the overloads",
             [&](const std::string& text) { options.shard = parse_shard(text); });
   add_value(command, "--scheduler", "ADDRESS", "Run on this Dask cluster",
@@ -252,6 +259,13 @@ void add_commands_on_results(CLI::App& app, Options& options) {
       ->required();
   accept.add_option("--reason", options.reason, "Why they are accepted")->required();
 
+  CLI::App& upgrade = add_command(app, options, Command::Upgrade, "upgrade",
+                                  "Give the entries of a known list witnesses");
+  upgrade.add_option("DIR", options.paths,
+                     "Results to take them from [a check of the list's operators]");
+  add_check_flags(upgrade, options);
+  upgrade.get_option("--known")->required()->description("The list")->type_name("FILE");
+
   CLI::App& pack = add_command(app, options, Command::Pack, "pack",
                                "Pack a finding, or a corpus minimized, for a bug report");
   add_one_path(pack, "DIR", "The folder of a finding, or a corpus", options);
@@ -299,6 +313,14 @@ void apply_defaults(Options& options) {
   options.proves |= options.command == Command::Prove || options.command == Command::Nightly;
   if (options.command == Command::Nightly && !options.check.time)
     throw InputError("a nightly run needs --time");
+  const bool has_baseline = !options.baseline.empty();
+  if (options.checks_changed && !has_baseline) throw InputError("--changed needs --baseline");
+  if (options.only_regressions && !has_baseline && options.against.empty() &&
+      options.command != Command::Nightly)
+    throw InputError("--only-regressions needs --against or --baseline");
+  if (has_baseline && (options.no_torch || !options.other_python.empty()))
+    throw InputError("--baseline goes with neither --no-torch nor --other-python");
+  options.only_regressions |= has_baseline;
   if (options.no_torch && !options.worker.imports.empty()) {
     throw InputError("--import needs PyTorch, which --no-torch leaves out");
   }

@@ -20,6 +20,7 @@ enum class Command {
   List,
   Report,
   Accept,
+  Upgrade,
   Pack,
   Export,
   Record,
@@ -42,6 +43,9 @@ struct Options {
   CheckSettings check;
   WorkerSettings worker;
   std::string other_python;
+  std::string baseline;
+  bool checks_changed = false;
+  bool only_regressions = false;
   bool python_was_named = false;
   bool seed_was_named = false;
   bool jobs_were_named = false;

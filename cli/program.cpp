@@ -35,8 +35,10 @@ int run_command_of(const Options& options, Workbench& workbench) {
       return run_report(options);
     case Command::Accept:
       return run_accept(options);
+    case Command::Upgrade:
+      return run_upgrade(options, workbench);
     case Command::Pack:
-      return run_pack(options);
+      return run_pack(options, workbench);
     case Command::Export:
       return run_export(options, workbench);
     case Command::Record:

@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 #include "cli/setup.h"
 #include "core/error.h"
-#include "harness/campaign/replay.h"
+#include "harness/campaign/recheck.h"
 #include "reports/journal.h"
 #include "reports/layout.h"
 
@@ -23,6 +23,7 @@ int run_prove(const Options& options, Workbench& workbench) {
   std::set<Pair> pairs;
   for (auto& [key, task] : kept) {
     for (Finding& finding : std::exchange(task.findings, {})) {
+      finding.is_old &= finding.since.has_value();
       const bool is_due = earlier.from_files || finding.weight() >= options.fail_on;
       (is_due ? due[key] : task).findings.push_back(std::move(finding));
       if (is_due) pairs.insert(key.second);
@@ -35,6 +36,7 @@ int run_prove(const Options& options, Workbench& workbench) {
   run.from_files = earlier.from_files;
   run.complete = earlier.complete;
   run.seed = earlier.seed;
+  run.fails_only_on_regressions |= earlier.fails_only_on_regressions;
 
   std::vector<Task> tasks;
   Sides sides(workbench);

@@ -25,6 +25,7 @@ void append_new(std::vector<std::string>& all, const std::vector<std::string>& m
 void add_heading(RunResults& all, const RunResults& one) {
   all.complete &= one.complete;
   all.seconds += one.seconds;
+  all.fails_only_on_regressions |= one.fails_only_on_regressions;
   append_new(all.notes, one.notes);
   append_new(all.imports, one.imports);
   append(all.imported_subjects, one.imported_subjects);
@@ -78,7 +79,8 @@ RunResults merged_results(const std::vector<std::string>& folders) {
              .known = one.known,
              .key = one.key,
              .other_python = one.other_python,
-             .environment = one.environment};
+             .environment = one.environment,
+             .baseline = one.baseline};
     add_versions(all, one, folder);
     add_heading(all, one);
     for (auto& [key, task] : one.by_task()) {
@@ -97,12 +99,23 @@ int run_report(const Options& options) {
   std::optional<KnownList> known;
   if (options.known) {
     known = known_list(options);
-    known->extend(run.versions.contains("torch") ? run.versions["torch"] : "");
+    known->set_torch_version(run.versions.contains("torch") ? run.versions["torch"] : "");
     run.known = *options.known;
   }
+  Judge judge(options, std::move(known), nullptr);
+  if (!options.against.empty()) {
+    judge.set_against(merged_results(options.against));
+    run.baseline.clear();
+    run.fails_only_on_regressions = options.only_regressions;
+    for (OpSummary& op : run.ops) judge.earlier()->keep_own(op.fixed);
+    if (options.only_regressions) {
+      run.note(
+          "A report runs nothing, so it sees a regression only in a call that both runs have made. "
+          "A check with --against replays the earlier run's.");
+    }
+  }
   TaskResults tasks = run.by_task();
-  Session session(options, std::move(run), std::move(known));
-  if (!options.against.empty()) session.set_against(merged_results(options.against));
+  Session session(options, std::move(run), std::move(judge));
   session.open({});
   for (auto& [key, task] : tasks) session.record(std::move(task));
   return session.finish();

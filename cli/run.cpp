@@ -37,6 +37,7 @@ int run_check(const Options& options, Workbench& workbench) {
   session.open(campaign.tasks, campaign.key);
   std::erase_if(campaign.tasks,
                 [&](const Task& task) { return session.has_finished(key_of(task)); });
+  replay_against(options, campaign.tasks, workbench, session);
   const CheckSettings settings = campaign.settings();
   session.show_progress(/*counts_tasks=*/true, settings.time);
   if (options.scheduler.empty()) {
@@ -57,6 +58,7 @@ int run_fuzz(const Options& given, Workbench& workbench) {
   session.open(campaign.tasks, campaign.key);
   create_writable_folder(options.corpus[0]);
   session.settle();
+  replay_against(options, campaign.tasks, workbench, session);
   const fuzz::Settings settings{campaign.settings(), options.corpus[0], options.worker,
                                 options.only_minimizes};
   session.show_progress(/*counts_tasks=*/!settings.check.time, settings.check.time);
@@ -104,7 +106,9 @@ int run_stored_cases(const Options& options, Workbench& workbench) {
   for (const std::string& error : errors) session->leave_out(error);
   if (replay.tasks().empty()) return kCouldNotRun;
 
+  if (options.known) session->judge().set_examples(examples_among(cases, workbench.catalog()));
   session->open(replay.tasks());
+  replay_against(options, replay.tasks(), workbench, *session);
   CheckSettings settings = options.check;
   if (settings.time) *settings.time -= time_running();
   session->show_progress(/*counts_tasks=*/true, settings.time);

@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "cli/exit_status.h"
+#include "cli/setup.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "harness/campaign/recheck.h"
 #include "reports/digest.h"
 #include "reports/finding_text.h"
 #include "reports/journal.h"
@@ -31,10 +33,10 @@ bool loaded_files_are_unchanged(const RunResults& run) {
 
 }  // namespace
 
-Session::Session(const Options& options, RunResults heading, std::optional<KnownList> known)
+Session::Session(const Options& options, RunResults heading, Judge judge)
     : options_(options),
       run_(std::move(heading)),
-      known_(std::move(known)),
+      judge_(std::move(judge)),
       earlier_seconds_(run_.seconds) {}
 
 void Session::leave_out(const std::string& error) {
@@ -42,8 +44,6 @@ void Session::leave_out(const std::string& error) {
   run_.note("Not run: " + error);
   lacks_input_ = true;
 }
-
-void Session::set_against(RunResults earlier) { baseline_.emplace(std::move(earlier)); }
 
 void Session::open(const std::vector<Task>& tasks, const std::string& key) {
   for (const Task& task : tasks) ledger_.expect(key_of(task));
@@ -56,7 +56,7 @@ void Session::open(const std::vector<Task>& tasks, const std::string& key) {
   if (const std::optional<RunResults> earlier = folder_->unfinished_run(key);
       earlier && loaded_files_are_unchanged(*earlier)) {
     TaskResults done = earlier->by_task();
-    for (auto& [task_key, task] : done) triage(task);
+    for (auto& [task_key, task] : done) judge_.rule_on(task);
     ledger_.resume(std::move(done));
     if (!ledger_.tasks().empty())
       run_.note(fmt::format("Resumed an unfinished run, which had results for {} of {} checks.",
@@ -72,17 +72,27 @@ void Session::show_progress(bool counts_tasks, std::optional<Seconds> budget) {
   progress_.emplace(counts_tasks ? ledger_.expected() - resumed_ : 0, budget);
 }
 
-void Session::triage(TaskResult& task) const {
-  for (Finding& finding : task.findings) {
-    if (known_) finding.known = known_->match(finding);
-    if (baseline_ || !run_.changes) finding.is_old = baseline_ && baseline_->had(finding);
-  }
+void Session::replay_earlier(const std::vector<Task>& tasks, const std::string& source,
+                             const CheckSettings& settings, const Workbench& workbench) {
+  if (!judge_.earlier()) return;
+  std::int64_t cut_short = 0;
+  recheck(tasks, safe_to_run(judge_.earlier()->tasks(), source, *this), settings, workbench,
+          Recheck::WithPassedCalls, [&](const TaskResult& task) {
+            const std::lock_guard lock(mutex_);
+            ledger_.lay_under(task);
+            cut_short += task.summary.is_cut_short ? 1 : 0;
+          });
+  if (cut_short == 0 || is_interrupted()) return;
+  run_.note(fmt::format("--time did not allow to replay all the earlier calls of {}.",
+                        counted(cut_short, "check")));
+  if (options_.only_regressions) run_.complete = false;
 }
 
 void Session::record(TaskResult task) {
+  judge_.prepare(task);
   const std::lock_guard lock(mutex_);
   TaskResult& kept = ledger_.record(std::move(task));
-  triage(kept);
+  judge_.rule_on(kept);
   keep(kept);
   if (!progress_ || !write_error_.empty()) return;
   for (const Finding& finding : kept.findings) {
@@ -113,7 +123,7 @@ void Session::bring_up_to_date() {
   run_.set_tasks(ledger_.tasks());
   for (Finding& finding : run_.findings) proving_.apply(finding);
   run_.seconds = (options_.command == Command::Report ? earlier_seconds_ : time_running()).count();
-  if (baseline_) run_.changes = baseline_->changes(ledger_.tasks(), ledger_.checked());
+  if (judge_.earlier()) run_.changes = judge_.earlier()->changes(ledger_.tasks());
 }
 
 void Session::prove(std::optional<Seconds> until) {
@@ -140,12 +150,7 @@ void Session::checkpoint() {
 
 void Session::add_closing_notes() {
   proving_.add_note(run_);
-  const std::vector<std::string> unmatched =
-      known_ ? known_->unmatched(run_) : std::vector<std::string>{};
-  if (!unmatched.empty()) {
-    run_.note(fmt::format("No finding matches {} of {}, which may no longer reproduce.",
-                          first_few(unmatched, 20), *options_.known));
-  }
+  judge_.add_note(run_);
   if (options_.command == Command::Report || lacks_input_) return;
   // The turns of fuzzing read their cases themselves, and can only leave notes.
   for (const std::string& note : run_.notes) {
@@ -183,9 +188,10 @@ std::optional<ExitStatus> Session::print_last(const std::string& text) const {
 int Session::finish() {
   prove(options_.check.time);
   hide_progress();
-  const bool lacks_results =
-      !ledger_.close(is_interrupted() ? std::string(kNoTurn) : "its results never came");
-  if (lacks_results || is_interrupted()) run_.complete = false;
+  const std::vector<TaskResult> lost =
+      ledger_.missing(is_interrupted() ? std::string(kNoTurn) : "its results never came");
+  for (const TaskResult& task : lost) judge_.rule_on(ledger_.record(task));
+  if (!lost.empty() || is_interrupted()) run_.complete = false;
   bring_up_to_date();
   // To minimize is to run the stored cases, and a task may have none.
   const auto waiting =

@@ -3,13 +3,12 @@
 #include <mutex>
 #include <set>
 
+#include "cli/judge.h"
 #include "cli/ledger.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/proving.h"
-#include "harness/triage/baseline.h"
-#include "harness/triage/known_list.h"
 #include "reports/results_folder.h"
 
 namespace conform {
@@ -18,14 +17,13 @@ namespace conform {
 /// reports them. Nothing is shown before it is kept.
 class Session {
  public:
-  /// `heading` is all of the run but its results. Without a list, findings keep their triage.
-  Session(const Options& options, RunResults heading, std::optional<KnownList> known);
+  /// `heading` is all of the run but its results.
+  Session(const Options& options, RunResults heading, Judge judge);
 
   RunResults& run() { return run_; }
   /// Tells of input that is left out. The run goes on, and its exit status is 2.
   void leave_out(const std::string& error);
-  void set_against(RunResults earlier);
-  const std::optional<Baseline>& baseline() const { return baseline_; }
+  Judge& judge() { return judge_; }
 
   /// Takes the results folder, and what an unfinished run with the same key left in it. The run is
   /// incomplete unless each of the tasks gets a result.
@@ -41,8 +39,10 @@ class Session {
   }
   /// From here on, results add to those so far.
   void settle() { ledger_.settle(); }
-  /// The tasks finished so far are those that tell whether an earlier finding is fixed.
-  void settle_as_recheck() { ledger_.settle_as_recheck(); }
+  /// Runs the findings and the passed calls of the earlier run, which was read from `source`. What
+  /// they show is added to each task's next result.
+  void replay_earlier(const std::vector<Task>& tasks, const std::string& source,
+                      const CheckSettings& settings, const Workbench& workbench);
   /// Proves the groups that are due so far, until the run is that old. `finish` does the rest.
   void prove(std::optional<Seconds> until);
   /// After `open`: for further files of the results folder.
@@ -52,7 +52,6 @@ class Session {
   int finish();
 
  private:
-  void triage(TaskResult& task) const;
   void keep(const TaskResult& task);
   void bring_up_to_date();
   void checkpoint();
@@ -63,8 +62,7 @@ class Session {
 
   const Options& options_;
   RunResults run_;
-  std::optional<KnownList> known_;
-  std::optional<Baseline> baseline_;
+  Judge judge_;
   std::optional<ResultsFolder> folder_;
   std::optional<Progress> progress_;
   std::mutex mutex_;

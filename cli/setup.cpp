@@ -9,6 +9,8 @@
 #include "core/files.h"
 #include "core/text.h"
 #include "core/version.h"
+#include "harness/campaign/changed.h"
+#include "harness/run/pairing.h"
 #include "harness/tolerance/measure.h"
 #include "harness/worker/process.h"
 
@@ -32,6 +34,8 @@ RunResults heading_of(const Options& options, const Workbench& workbench) {
   if (options.python_was_named && (inherited == nullptr || options.worker.python != inherited))
     run.python = options.worker.python;
   run.other_python = options.other_python;
+  run.baseline = options.baseline;
+  run.fails_only_on_regressions = options.only_regressions;
   workbench.describe_in(run);
   if (!workbench.why_no_torch().empty()) {
     run.note(
@@ -77,6 +81,21 @@ std::vector<std::string> operators_of(const Options& options, const std::vector<
   return {names.begin(), names.end()};
 }
 
+/// --op narrows them.
+std::vector<SchemaPtr> changed_overloads(const ChangedCode& changed, const Options& options,
+                                         const Catalog& catalog, RunResults& run) {
+  for (const std::string& note : changed.notes) run.note(note);
+  std::vector<SchemaPtr> overloads = select_overloads(changed.patterns, catalog);
+  if (options.ops.empty()) return overloads;
+  std::vector<SchemaPtr> named = select_overloads(options.ops, catalog);
+  std::erase_if(overloads,
+                [&](const SchemaPtr& one) { return std::ranges::count(named, one) == 0; });
+  if (!overloads.empty()) return overloads;
+  run.note(
+      "No overload of --op reaches code that differs from the baseline, so only one was checked.");
+  return {named[0]};
+}
+
 std::string digest_of_names(const std::vector<SchemaPtr>& overloads) {
   std::string names;
   for (const SchemaPtr& schema : overloads) names += schema->name + ' ';
@@ -101,9 +120,15 @@ void set_up_torch(const Options& options, const std::vector<PairChoice>& choices
   } else if (!options.python_was_named && !is_on_path(options.worker.python)) {
     workbench.do_without_torch(
         "there is no python3 on the PATH (name an interpreter with --python)");
-  } else {
+  } else if (options.baseline.empty()) {
     workbench.add_torch(worker);
+  } else {
+    WorkerSettings earlier = worker;
+    earlier.python = options.baseline;
+    workbench.add_baseline(earlier, [&] { workbench.add_torch(worker); });
   }
+  if (!options.baseline.empty() && !workbench.torch_version())
+    throw InputError("--baseline needs PyTorch: {}", workbench.why_no_torch());
   if (!options.other_python.empty() && workbench.torch_version()) {
     worker.python = options.other_python;
     workbench.add_other_torch(worker);
@@ -128,21 +153,35 @@ std::unique_ptr<Session> start_session(const Options& options,
   const auto may_need_torch = [&](const PairChoice& choice) {
     return choice.has_side(/*native=*/false, workbench);
   };
-  if (std::ranges::any_of(choices, may_need_torch) || !options.worker.imports.empty()) {
+  if (std::ranges::any_of(choices, may_need_torch) || !options.worker.imports.empty() ||
+      !options.baseline.empty()) {
     set_up_torch(options, choices, workbench);
   }
-  RunResults heading = heading_of(options, workbench);
-  const std::optional<std::string> torch = workbench.torch_version();
-  known.extend(torch.value_or(""));
-  if (torch && !options.known && !known.is_for_a_version()) {
-    heading.note(
-        fmt::format("No list of known findings is bundled for PyTorch {}: only deliberate "
-                    "differences count as known.",
-                    *torch));
+  known.set_torch_version(workbench.torch_version().value_or(""));
+  Judge judge(options, std::move(known), &workbench);
+  if (!earlier && workbench.baseline() != nullptr)
+    earlier = RunResults{.versions = {{"torch", *workbench.baseline()->torch_version()}}};
+  if (earlier) judge.set_against(*std::move(earlier));
+  return std::make_unique<Session>(options, heading_of(options, workbench), std::move(judge));
+}
+
+void replay_against(const Options& options, const std::vector<Task>& tasks,
+                    const Workbench& workbench, Session& session) {
+  if (options.against.empty()) return;
+  CheckSettings settings = options.check;
+  if (settings.time) settings.time = (*settings.time - time_running()) / 2;
+  session.replay_earlier(tasks, join(options.against, ", "), settings, workbench);
+}
+
+std::set<std::string> examples_among(const std::vector<StoredCase>& cases, const Catalog& catalog) {
+  std::set<std::string> digests;
+  for (const StoredCase& one : cases) {
+    const SchemaPtr schema = catalog.find(qualified_name(one.file.op, catalog));
+    if (!schema || one.file.kind) continue;
+    if (const auto call = call_from(schema, dump_json(arguments_to_json(one.file.arguments))))
+      digests.insert(digest_without_data(*call));
   }
-  auto session = std::make_unique<Session>(options, std::move(heading), std::move(known));
-  if (earlier) session->set_against(*std::move(earlier));
-  return session;
+  return digests;
 }
 
 TaskResults safe_to_run(TaskResults earlier, const std::string& source, Session& session) {
@@ -167,7 +206,8 @@ std::string kept_corpus(const Options& options) {
 
 Campaign::Campaign(const Options& options, Workbench& workbench)
     : options(options), workbench(workbench) {
-  if (options.ops.empty() && options.corpus.empty() && !keeps_a_corpus(options))
+  if (options.ops.empty() && options.corpus.empty() && !keeps_a_corpus(options) &&
+      !options.checks_changed)
     throw InputError("--op is required");
   std::vector<std::string> errors;
   const std::vector<StoredCase> stored = load_corpus(options, errors);
@@ -187,8 +227,14 @@ Campaign::Campaign(const Options& options, Workbench& workbench)
   }
   for (const std::string& error : errors) session->leave_out(error);
 
+  if (options.known) session->judge().set_examples(examples_among(stored, workbench.catalog()));
+
+  std::optional<ChangedCode> changed;
+  if (options.checks_changed) changed = changed_code(workbench, options.pairs);
   std::vector<SchemaPtr> overloads =
-      select_overloads(operators_of(options, corpus, workbench.catalog()), workbench.catalog());
+      changed ? changed_overloads(*changed, options, workbench.catalog(), session->run())
+              : select_overloads(operators_of(options, corpus, workbench.catalog()),
+                                 workbench.catalog());
   if (std::optional<Shard> shard = options.shard) {
     shard->whole = digest_of_names(overloads);
     session->run().shards = {*shard};
@@ -198,7 +244,14 @@ Campaign::Campaign(const Options& options, Workbench& workbench)
   tasks = options.command == Command::Tolerance
               ? plan_measurements(options.ops, options.pairs, options.check.dtypes, workbench)
               : plan_tasks(overloads, options.pairs, sides);
-  key = digest_of(decisive + digest_of_names(overloads));
+  // Our own kernels know nothing of what PyTorch has in Python.
+  const auto has_ours = [&](const Task& task) {
+    return workbench.is_native(task.pair.subject) || workbench.is_native(task.pair.reference);
+  };
+  if (changed && changed->is_only_python && options.pairs.subjects.empty() &&
+      !std::ranges::all_of(tasks, has_ours))
+    std::erase_if(tasks, has_ours);
+  key = digest_of(decisive + join(options.against, " ") + digest_of_names(overloads));
 }
 
 CheckSettings Campaign::settings() const {

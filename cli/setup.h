@@ -19,6 +19,13 @@ std::unique_ptr<Session> start_session(const Options& options,
                                        const std::vector<PairChoice>& choices,
                                        Workbench& workbench);
 
+/// The first stage of a run with --against, in up to half of its time.
+void replay_against(const Options& options, const std::vector<Task>& tasks,
+                    const Workbench& workbench, Session& session);
+
+/// Those of the cases that record no finding, and so are meant to pass, for `Judge::set_examples`.
+std::set<std::string> examples_among(const std::vector<StoredCase>& cases, const Catalog& catalog);
+
 /// What a command that generates cases is to do.
 struct Campaign {
   Campaign(const Options& options, Workbench& workbench);

@@ -15,6 +15,7 @@ const std::vector<std::string> kKinds{
     "specializes", "crash",    "accepts-invalid", "unimplemented"};
 const std::vector<std::string> kSeverities{"low", "medium", "high"};
 const std::vector<std::string> kImpacts{"none", "break", "error", "wrong"};
+const std::vector<std::string> kSinces{"regressed", "existing", "flaky", "discovered"};
 
 template <typename Enum>
 Enum parse_name(std::string_view text, const std::vector<std::string>& names,
@@ -32,6 +33,9 @@ std::string_view name(Severity severity) { return kSeverities[static_cast<std::s
 
 std::string_view name(Impact impact) { return kImpacts[static_cast<std::size_t>(impact)]; }
 Impact parse_impact(std::string_view text) { return parse_name<Impact>(text, kImpacts, "impact"); }
+
+std::string_view name(Since since) { return kSinces[static_cast<std::size_t>(since)]; }
+Since parse_since(std::string_view text) { return parse_name<Since>(text, kSinces, "since"); }
 
 Severity severity(Kind kind) {
   if (kind <= Kind::Value) return Severity::High;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,17 @@ enum class Impact {
 
 std::string_view name(Impact impact);
 Impact parse_impact(std::string_view text);
+
+/// What an earlier build did with the case of a mismatch.
+enum class Since {
+  Regressed,  ///< it passed
+  Existing,   ///< it failed in the same way
+  Flaky,      ///< one of the builds does not do the same every time
+  Discovered,
+};
+
+std::string_view name(Since since);
+Since parse_since(std::string_view text);
 
 enum class Side { Subject, Reference };
 
@@ -101,9 +113,11 @@ struct Evidence {
   std::vector<Call> earlier;
   /// If it does not show every time.
   std::optional<Recurrence> intermittent;
-  bool has_backward = false;  ///< the sides ran a backward pass too
-  bool is_given = false;      ///< the user gave this very call
+  bool has_backward = false;   ///< the sides ran a backward pass too
+  bool is_given = false;       ///< the user gave this very call
+  std::optional<Since> since;  ///< if that was found out
 
+  bool is_regression() const { return since == Since::Regressed; }
   bool is_hang() const { return subject.hung_after > 0 || reference.hung_after > 0; }
 };
 
@@ -114,6 +128,17 @@ struct Triage {
   bool deliberate = false;  ///< the two sides differ on purpose
   std::string url;          ///< of the upstream issue
   bool is_model_labelled = false;
+  bool is_untriaged = false;  ///< the reason only restates the kind
+};
+
+/// The calls that tell a finding from a later one of the same name.
+struct Outline {
+  /// The `args` of calls that were a step of the shrinker away from it, and passed.
+  std::vector<std::string> passing;
+  /// Digests of the `args` of its first cases.
+  std::set<std::string> failing;
+  /// Those of the user's examples that show it, whatever their values.
+  std::set<std::string> examples;
 };
 
 /// What was learnt of a finding once its case was minimal.
@@ -153,6 +178,10 @@ struct Finding {
   std::vector<std::string> modes;
   std::optional<Diagnosis> diagnosis;
   std::optional<Proof> proof;
+  Outline outline;
+  /// Why an entry of the known list that names it does not excuse it.
+  std::string unexcused;
+  std::optional<Since> since;  ///< only in a run that fails on regressions alone
 
   const std::string& op() const { return evidence.call.op(); }
   Kind kind() const { return evidence.mismatch.kind; }

@@ -18,6 +18,8 @@ struct CodeOrigin {
   std::string op;               ///< of the call that went wrong, which may be part of the case's
   std::string stage;            ///< for a compiler: the first that shows the fault
   std::vector<Site> traceback;  ///< for an error: its kernels' frames, the innermost last
+  /// A digest of the source at the site, with the helpers that it names. Empty if there is none.
+  std::string code;
 };
 
 }  // namespace conform

@@ -7,6 +7,7 @@
 
 #include "core/file_stamps.h"
 #include "core/finding.h"
+#include "core/passed_call.h"
 #include "core/reach.h"
 
 namespace conform {
@@ -33,6 +34,10 @@ struct OpSummary {
   /// They add up to `cases`, unless some come from a release that did not count them.
   Endings endings;
   FileStamps loaded_files;  ///< by its calls, after the run's start
+  /// A small and varied set, for a later run to replay.
+  std::vector<PassedCall> passed;
+  /// Findings of the baseline or of an earlier run, whose own cases ran here and passed.
+  std::vector<Finding> fixed;
 
   /// It was due, and the time ended before any case had a verdict, or before a case that was given.
   bool got_no_turn() const;
@@ -68,7 +73,7 @@ using Versions = std::map<std::string, std::string>;
 struct Changes {
   Versions versions;  ///< of the earlier run
   std::vector<Finding> fixed;
-  std::vector<Finding> unchecked;  ///< this run did not get to their overload and pair
+  std::vector<Finding> unchecked;  ///< their own cases did not run here, or told nothing
 };
 
 /// All that a run reports.
@@ -92,6 +97,8 @@ struct RunResults {
   std::string other_python;
   std::vector<std::string> imported_subjects;
   std::vector<std::string> environment;  ///< lines about PyTorch's build, for bug reports
+  bool fails_only_on_regressions = false;
+  std::string baseline;  ///< the interpreter
 
   TaskResults by_task() const;
   void set_tasks(const TaskResults& tasks);

@@ -43,6 +43,7 @@ class Turn final : public Target {
       : order_(order),
         settings_(settings),
         parent_(parent),
+        sides_(workbench),
         subject_(make_side(order.task.pair.subject, order, settings, workbench)),
         reference_(make_side(order.task.pair.reference, order, settings, workbench)),
         loop_(order.task, *subject_, *reference_, Collector::Keep::Smallest,
@@ -52,6 +53,7 @@ class Turn final : public Target {
                    [this](const Call& call) { return loop_.examiner.ask_reference(call); }),
         choices_(random_choices(order.seed)),
         shelf_(settings.corpus, order.task) {
+    loop_.set_against_baseline(sides_);
     loop_.collector.start_from(order.so_far.findings);
     if (order.is_first && !settings.only_minimizes) generator_.start_from(settings.check.corpus);
     queue_stored_cases();
@@ -189,6 +191,7 @@ class Turn final : public Target {
   Channel& parent_;
   Clock::time_point start_ = Clock::now();
   Deadline end_;
+  Sides sides_;  ///< for the baseline
   std::unique_ptr<Implementation> subject_;
   std::unique_ptr<Implementation> reference_;
   CaseLoop loop_;

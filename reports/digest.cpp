@@ -17,14 +17,15 @@ std::int64_t count_in(const std::map<Key, std::int64_t>& counts, Key key) {
   return found == counts.end() ? 0 : found->second;
 }
 
-std::string outcome_of_run(const Totals& totals, Severity fail_on, bool is_judged) {
+std::string outcome_of_run(const RunResults& run, const Totals& totals, Severity fail_on) {
+  const std::string what = run.fails_only_on_regressions ? "regression" : "new finding";
   const std::string threshold =
       fail_on == Severity::Low ? "" : fmt::format(" at or above {}", name(fail_on));
   if (const std::int64_t failing = totals.count(Standing::Failing); failing > 0) {
-    return fmt::format("FAILED: {}{}", counted(failing, "new finding"), threshold);
+    return fmt::format("FAILED: {}{}", counted(failing, what), threshold);
   }
-  if (!is_judged) return "NO VERDICT: nothing was compared";
-  return "PASSED: no new finding" + threshold;
+  if (!has_any_verdict(run)) return "NO VERDICT: nothing was compared";
+  return "PASSED: no " + what + threshold;
 }
 
 }  // namespace
@@ -80,11 +81,19 @@ std::vector<Lines> RunTotals::table_by_pair() const {
 std::string changes_text(const RunResults& run) {
   const Changes& changes = run.changes.value();
   const auto is_new = [](const Finding& one) { return !one.is_old && !one.known; };
+  const auto count = [&](const auto& fits) {
+    return with_commas(std::ranges::count_if(run.findings, fits));
+  };
+  const auto has_regressed = [](const Finding& one) { return one.since == Since::Regressed; };
+  const auto is_discovered = [&](const Finding& one) { return is_new(one) && !has_regressed(one); };
+  const std::string news =
+      run.fails_only_on_regressions
+          ? fmt::format("{} regressed, {} discovered", count(has_regressed), count(is_discovered))
+          : count(is_new) + " new";
   std::string text =
-      fmt::format("Against {}: {} new, {} still open, {} fixed", versions_text(changes.versions),
-                  with_commas(std::ranges::count_if(run.findings, is_new)),
-                  with_commas(std::ranges::count_if(run.findings, &Finding::is_old)),
-                  with_commas(std::ssize(changes.fixed)));
+      fmt::format("Against {}: {}, {} still open, {} fixed",
+                  changes.versions.empty() ? "no earlier run" : versions_text(changes.versions),
+                  news, count(&Finding::is_old), with_commas(std::ssize(changes.fixed)));
   if (changes.unchecked.empty()) return text;
   return fmt::format("{}, {} not checked again", text, with_commas(std::ssize(changes.unchecked)));
 }
@@ -98,7 +107,7 @@ bool has_any_verdict(const RunResults& run) {
 
 std::string verdict(const RunResults& run, Severity fail_on) {
   Totals totals = RunTotals(run, fail_on).all;
-  std::string text = outcome_of_run(totals, fail_on, has_any_verdict(run));
+  std::string text = outcome_of_run(run, totals, fail_on);
   totals.findings.erase(Standing::Failing);
   if (!totals.findings.empty()) text += fmt::format(" (besides {})", totals.findings_text());
   const bool has_error = worker_error(run).has_value();

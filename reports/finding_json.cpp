@@ -63,6 +63,7 @@ void add_evidence(const Evidence& evidence, Json& json) {
   json["place"] = place_to_json(evidence.mismatch.place);
   json["outcomes"] = Json::array(
       {stored_outcome(evidence.subject, kind), stored_outcome(evidence.reference, kind)});
+  if (evidence.since) json["then"] = name(*evidence.since);
   if (!evidence.mode.name.empty()) json["mode"] = evidence.mode.name;
   set_flags(json, {{"symbolic", evidence.mode.symbolic},
                    {"moved", evidence.moved},
@@ -83,16 +84,13 @@ Evidence evidence_from_json(const Json& json, const SchemaPtr& schema) {
                     .moved = json.value("moved", false),
                     .has_backward = json.value("backward", false),
                     .is_given = json.value("given", false)};
+  if (json.contains("then")) evidence.since = parse_since(json["then"].get<std::string>());
   if (json.contains("resized")) evidence.resized = call_of(json["resized"]);
   for (const Json& arguments : json.value("after", Json()))
     evidence.earlier.push_back(call_of(arguments));
   if (const Json seen = json.value("intermittent", Json()); !seen.is_null())
     evidence.intermittent = {seen.at(0), seen.at(1), seen.at(2)};
   return evidence;
-}
-
-Site site_from_json(const Json& json) {
-  return {json.at("file"), json.at("line"), json.at("function")};
 }
 
 Json diagnosis_to_json(const Diagnosis& diagnosis) {
@@ -104,6 +102,7 @@ Json diagnosis_to_json(const Diagnosis& diagnosis) {
   if (const auto& origin = diagnosis.origin) {
     Json& stored = json["origin"] = {
         {"site", site_to_json(origin->site)}, {"op", origin->op}, {"stage", origin->stage}};
+    if (!origin->code.empty()) stored["code"] = origin->code;
     for (const Site& site : origin->traceback) stored["traceback"].push_back(site_to_json(site));
   }
   return json;
@@ -129,8 +128,13 @@ Json site_to_json(const Site& site) {
   return {{"file", site.file}, {"line", site.line}, {"function", site.function}};
 }
 
+Site site_from_json(const Json& json) {
+  return {json.at("file"), json.at("line"), json.at("function")};
+}
+
 CodeOrigin origin_from_json(const Json& json) {
   CodeOrigin origin{site_from_json(json.at("site")), json.at("op"), json.value("stage", "")};
+  origin.code = json.value("code", "");
   for (const Json& site : json.value("traceback", Json()))
     origin.traceback.push_back(site_from_json(site));
   return origin;
@@ -152,8 +156,15 @@ Json finding_to_json(const Finding& finding) {
     json["known"] = {
         {"reason", known->reason}, {"fault", known->fault}, {"deliberate", known->deliberate}};
     if (!known->url.empty()) json["known"]["url"] = known->url;
-    set_flags(json["known"], {{"model_labelled", known->is_model_labelled}});
+    set_flags(json["known"],
+              {{"model_labelled", known->is_model_labelled}, {"untriaged", known->is_untriaged}});
   }
+  if (!finding.unexcused.empty()) json["unexcused"] = finding.unexcused;
+  if (finding.since) json["since"] = name(*finding.since);
+  const Outline& outline = finding.outline;
+  for (const std::string& call : outline.passing) json["passing"].push_back(Json::parse(call));
+  if (!outline.failing.empty()) json["failing"] = outline.failing;
+  if (!outline.examples.empty()) json["examples"] = outline.examples;
   if (finding.diagnosis) json["diagnosis"] = diagnosis_to_json(*finding.diagnosis);
   if (const auto& proof = finding.proof) {
     json["proof"] = {{"impact", name(proof->impact)},
@@ -175,9 +186,19 @@ Finding finding_from_json(const Json& json) {
                   .is_old = json.value("old", false),
                   .modes = json.value("modes", std::vector<std::string>{})};
   if (const Json known = json.value("known", Json()); !known.is_null()) {
-    finding.known = Triage{known.at("reason"), known.at("fault"), known.at("deliberate"),
-                           known.value("url", ""), known.value("model_labelled", false)};
+    finding.known = Triage{known.at("reason"),
+                           known.at("fault"),
+                           known.at("deliberate"),
+                           known.value("url", ""),
+                           known.value("model_labelled", false),
+                           known.value("untriaged", false)};
   }
+  finding.unexcused = json.value("unexcused", "");
+  if (json.contains("since")) finding.since = parse_since(json["since"].get<std::string>());
+  for (const Json& call : json.value("passing", Json()))
+    finding.outline.passing.push_back(dump_json(call));
+  finding.outline.failing = json.value("failing", std::set<std::string>{});
+  finding.outline.examples = json.value("examples", std::set<std::string>{});
   if (json.contains("diagnosis"))
     finding.diagnosis = diagnosis_from_json(json["diagnosis"], schema);
   if (const Json proof = json.value("proof", Json()); !proof.is_null()) {

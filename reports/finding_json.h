@@ -9,6 +9,7 @@ namespace conform {
 /// As the journal has it, and as the worker answers.
 CodeOrigin origin_from_json(const Json& json);
 Json site_to_json(const Site& site);
+Site site_from_json(const Json& json);
 
 Json finding_to_json(const Finding& finding);
 /// Throws any std::exception.

@@ -47,6 +47,13 @@ Lines side_by_side(const Finding& finding) {
   return in_columns(cells);
 }
 
+std::string since_text(Since since) {
+  constexpr std::string_view kMeanings[]{"this call passed before", "it failed before too",
+                                         "it does not show every time, so no build can be blamed",
+                                         "nothing tells whether it is new"};
+  return fmt::format("{}: {}", name(since), kMeanings[static_cast<int>(since)]);
+}
+
 std::string impact_text(const Finding& finding) {
   constexpr std::string_view kMeanings[]{
       "no compiled program that was tried is harmed", "only fullgraph or export fails",
@@ -105,6 +112,7 @@ std::string triage_text(const Triage& triage) {
   std::vector<std::string> asides;
   if (triage.deliberate) asides.emplace_back("on purpose");
   if (!triage.deliberate && !triage.fault.empty()) asides.push_back("at fault: " + triage.fault);
+  if (triage.is_untriaged) asides.emplace_back("untriaged");
   if (triage.is_model_labelled) asides.emplace_back("model-labelled");
   if (!triage.url.empty()) asides.push_back(triage.url);
   return asides.empty() ? triage.reason : fmt::format("{} ({})", triage.reason, join(asides, "; "));
@@ -118,6 +126,7 @@ Finding with_ordinary_case(Finding finding) {
 
 std::vector<std::pair<std::string, std::string>> remarks_on(const Finding& finding) {
   std::vector<std::pair<std::string, std::string>> remarks;
+  if (finding.since) remarks.emplace_back("since", since_text(*finding.since));
   if (finding.origin() != nullptr) remarks.emplace_back("origin", origin_text(finding));
   if (finding.proof) remarks.emplace_back("impact", impact_text(finding));
   if (has_ordinary_file(finding))
@@ -136,6 +145,10 @@ std::vector<std::pair<std::string, std::string>> remarks_on(const Finding& findi
   if (!finding.modes.empty()) remarks.emplace_back("modes", join(finding.modes, ", "));
   if (!finding.needs.empty()) remarks.emplace_back("needs", join(finding.needs, ", "));
   if (finding.known) remarks.emplace_back("known", triage_text(*finding.known));
+  if (!finding.unexcused.empty()) {
+    remarks.emplace_back(
+        "known", "no: the list has its like, but " + clipped(finding.unexcused, 4 * kLineWidth));
+  }
   return remarks;
 }
 
@@ -181,6 +194,7 @@ std::string replay_command(std::string_view program, const std::filesystem::path
   if (!run.known.empty()) command += " --known " + shell_word(run.known);
   if (!run.python.empty()) command += " --python " + shell_word(run.python);
   if (!run.other_python.empty()) command += " --other-python " + shell_word(run.other_python);
+  if (!run.baseline.empty()) command += " --baseline " + shell_word(run.baseline);
   return command;
 }
 

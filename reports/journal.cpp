@@ -80,6 +80,10 @@ TaskResult task_from_json(const Json& json) {
                    .is_cut_short = json.value("cut_short", false)}};
   task.summary.endings = endings_from_json(json);
   task.summary.loaded_files = json.value("loaded", FileStamps{});
+  for (const Json& call : json.value("passed", Json()))
+    task.summary.passed.push_back({dump_json(call.at(1)), call.at(0)});
+  for (const Json& finding : json.value("fixed", Json()))
+    task.summary.fixed.push_back(finding_from_json(finding));
   for (const Json& finding : json.at("findings"))
     task.findings.push_back(finding_from_json(finding));
   return task;
@@ -101,6 +105,8 @@ std::string heading_line(const RunResults& run) {
   if (!run.other_python.empty()) json["other_python"] = run.other_python;
   if (!run.imported_subjects.empty()) json["imported_subjects"] = run.imported_subjects;
   if (!run.environment.empty()) json["environment"] = run.environment;
+  if (run.fails_only_on_regressions) json["only_regressions"] = true;
+  if (!run.baseline.empty()) json["baseline"] = run.baseline;
   if (run.changes) json["against"] = run.changes->versions;
   return dump_json({{"format", kJournalFormat}, {"run", json}}) + '\n';
 }
@@ -118,6 +124,8 @@ void read_heading(const Json& json, RunResults& run) {
   run.other_python = json.value("other_python", "");
   run.imported_subjects = json.value("imported_subjects", std::vector<std::string>{});
   run.environment = json.value("environment", std::vector<std::string>{});
+  run.fails_only_on_regressions = json.value("only_regressions", false);
+  run.baseline = json.value("baseline", "");
   json.at("notes").get_to(run.notes);
   for (const Json& shard : json.value("shards", Json())) {
     const Shard& added = run.shards.emplace_back(Shard{shard.at(0), shard.at(1), shard.at(2)});
@@ -139,7 +147,14 @@ std::string journal_line(const TaskResult& task) {
   json["reach"] = reach_to_json(task.summary.reach);
   Json& findings = json["findings"] = Json::array();
   for (const Finding& finding : task.findings) findings.push_back(finding_to_json(finding));
-  return R"({"task":)" + dump_json(json) + "}\n";
+  for (const Finding& finding : task.summary.fixed)
+    json["fixed"].push_back(finding_to_json(finding));
+  std::string text = dump_json(json);
+  std::vector<std::string> passed;
+  for (const PassedCall& call : task.summary.passed)
+    passed.push_back(fmt::format("[{},{}]", dump_json(call.modes), call.arguments));
+  if (!passed.empty()) text.insert(text.size() - 1, R"(,"passed":[)" + join(passed, ",") + "]");
+  return R"({"task":)" + text + "}\n";
 }
 
 std::string journal_text(const RunResults& run) {

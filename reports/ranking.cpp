@@ -110,13 +110,15 @@ std::vector<std::string> distinct(const std::vector<const Finding*>& findings, c
 }  // namespace
 
 Standing standing_of(const Finding& finding, Severity fail_on) {
-  if (finding.known) return Standing::Known;
+  const bool is_regression = finding.since == Since::Regressed;
+  if (finding.known && !is_regression) return Standing::Known;
   if (finding.is_old) return Standing::Open;
-  return finding.weight() >= fail_on ? Standing::Failing : Standing::Minor;
+  if (finding.weight() < fail_on) return Standing::Minor;
+  return finding.since && !is_regression ? Standing::Discovered : Standing::Failing;
 }
 
 std::string_view name(Standing standing) {
-  constexpr std::string_view kNames[]{"new", "minor", "still open", "known"};
+  constexpr std::string_view kNames[]{"new", "minor", "discovered", "still open", "known"};
   return kNames[static_cast<int>(standing)];
 }
 

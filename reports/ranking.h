@@ -10,9 +10,10 @@ namespace conform {
 
 /// What a finding means for the run, in the order in which reports show them.
 enum class Standing {
-  Failing,  ///< new, and at or above --fail-on
-  Minor,    ///< new, and below it
-  Open,     ///< the run that this one is set against had it too
+  Failing,     ///< new, and at or above --fail-on
+  Minor,       ///< new, and below it
+  Discovered,  ///< it would fail the run, if regressions alone did not
+  Open,        ///< the run that this one is set against had it too
   Known,
 };
 

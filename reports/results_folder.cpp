@@ -34,6 +34,15 @@ constexpr std::string_view kFindingFiles[]{"case.json", "ordinary.json", "repro.
                    path.string());
 }
 
+/// What only the baseline has was found by this run, and has no folder elsewhere.
+std::vector<const Finding*> with_folders(const RunResults& run) {
+  std::vector<const Finding*> all;
+  for (const Finding& finding : run.findings) all.push_back(&finding);
+  if (run.baseline.empty() || !run.changes) return all;
+  for (const Finding& finding : run.changes->fixed) all.push_back(&finding);
+  return all;
+}
+
 const fs::path& made_writable(const fs::path& folder) {
   create_writable_folder(folder);
   return folder;
@@ -118,7 +127,7 @@ void ResultsFolder::add(const TaskResult& task, const RunResults& run) {
 void ResultsFolder::write(const RunResults& run) {
   // In this order, a file names only files that exist, and a run whose reports could not all be
   // written can still be resumed.
-  for (const Finding& finding : run.findings) write_finding(finding, run);
+  for (const Finding* finding : with_folders(run)) write_finding(*finding, run);
   files_.write("summary.json", summary_json(run));
   files_.write("junit.xml", junit_xml(run, fail_on_));
   files_.write("summary.md", summary_markdown(run, fail_on_));
@@ -129,7 +138,7 @@ void ResultsFolder::write(const RunResults& run) {
 
 void ResultsFolder::remove_other_findings(const RunResults& run) {
   std::set<std::string> kept;
-  for (const Finding& finding : run.findings) kept.insert(finding.id());
+  for (const Finding* finding : with_folders(run)) kept.insert(finding->id());
   std::error_code ignored;
   const std::set<fs::path> folders(fs::directory_iterator(path_ / "findings", ignored), {});
   // Whatever a user has put beside or among the findings stays.

@@ -38,6 +38,8 @@ Json finding_json(const Finding& finding) {
   json["group"] = finding.group();
   json["impact"] = finding.proof ? Json(name(finding.proof->impact)) : Json();
   json["proof"] = has_proof_script(finding) ? Json((folder / "proof.py").string()) : Json();
+  json["since"] = finding.since ? Json(name(*finding.since)) : Json();
+  if (!finding.unexcused.empty()) json["unexcused"] = finding.unexcused;
   json["ordinary"] =
       (folder / (has_ordinary_file(finding) ? "ordinary.json" : "case.json")).string();
   if (finding.diagnosis) json["oddities"] = finding.diagnosis->oddities;
@@ -59,6 +61,7 @@ Json finding_json(const Finding& finding) {
     json["fault"] = text_or_null(finding.known->fault);
     json["deliberate"] = finding.known->deliberate;
     json["model_labelled"] = finding.known->is_model_labelled;
+    json["untriaged"] = finding.known->is_untriaged;
     json["url"] = text_or_null(finding.known->url);
   }
   return json;
@@ -120,7 +123,8 @@ std::string summary_json(const RunResults& run) {
   const std::string changes =
       run.changes ? fmt::format(",\n  \"against\": {},\n  \"fixed\": {},\n  \"unchecked\": {}",
                                 dump_json(run.changes->versions),
-                                list_of(run.changes->fixed, absent_finding_json),
+                                list_of(run.changes->fixed,
+                                        run.baseline.empty() ? absent_finding_json : finding_json),
                                 list_of(run.changes->unchecked, absent_finding_json))
                   : "";
   return fmt::format(R"({{

@@ -62,12 +62,14 @@ std::string summary_markdown(const RunResults& run, Severity fail_on) {
   for (std::size_t i = 0; i < std::min(run.notes.size(), kMostListed); ++i) {
     text += fmt::format("- {}\n", markdown_code_span(run.notes[i]));
   }
-  text += cause_list("New", causes[Standing::Failing], kMostShownInFull);
+  text += cause_list(run.fails_only_on_regressions ? "Regressions" : "New",
+                     causes[Standing::Failing], kMostShownInFull);
   if (run.changes) {
     text += cause_list(
         "Fixed", fold_by_cause(run.changes->fixed, Severity::Low, Folding::AcrossOverloads), 0);
   }
-  return text + cause_list("Still open", causes[Standing::Open], 0) +
+  return text + cause_list("Discovered", causes[Standing::Discovered], 0) +
+         cause_list("Still open", causes[Standing::Open], 0) +
          cause_list("Minor", causes[Standing::Minor], 0);
 }
 

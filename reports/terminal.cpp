@@ -160,11 +160,13 @@ class TerminalReport {
   void add_in_brief(Standing standing, std::span<const Cause> causes) {
     std::string title = standing == Standing::Known ? "Known" : "More new findings";
     if (standing == Standing::Open) title = "Still open";
+    if (standing == Standing::Discovered) title = "Discovered, and not shown to be regressions";
     if (standing == Standing::Minor) {
       title = fmt::format("Minor (below --fail-on {})", name(options_.fail_on));
     }
     const std::size_t listed = causes.size() <= kMostOtherLines ? causes.size() : 0;
-    add_rows(title, causes, standing == Standing::Failing ? kMostFailingLines : listed);
+    const bool is_news = standing == Standing::Failing || standing == Standing::Discovered;
+    add_rows(title, causes, is_news ? kMostFailingLines : listed);
   }
 
   void add_fixed() {

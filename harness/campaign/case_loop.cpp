@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/campaign/mirror.h"
 #include "harness/edit/call_edits.h"
 
 namespace conform {
@@ -19,6 +20,17 @@ CaseLoop::CaseLoop(const Task& task, Implementation& subject, Implementation& re
       tally(task),
       task_(task) {
   examiner.terms.cutoff = deadlines.cutoff();
+}
+
+CaseLoop::CaseLoop(const Task& task, Sides& sides, Collector::Keep keep, const Deadlines& deadlines)
+    : CaseLoop(task, sides[task.pair.subject], sides[task.pair.reference], keep, deadlines) {
+  set_against_baseline(sides);
+}
+
+CaseLoop::~CaseLoop() = default;
+
+void CaseLoop::set_against_baseline(Sides& sides) {
+  if (sides.baseline() != nullptr) mirror_ = Mirror::of(task_, *this, sides);
 }
 
 std::vector<Case> CaseLoop::draw_ahead(CaseSource& source, std::int64_t done) const {
@@ -125,6 +137,9 @@ void CaseLoop::run_again(const Case& one, const Observer& observe) {
 void CaseLoop::conclude(const Case& one, Verdict verdict, const Observer& observe) {
   if (one.is_given && verdict.no_verdict && verdict.no_verdict->gap == Gap::OutOfTime)
     verdict.no_verdict->gap = Gap::NotRun;
+  passed_.consider(one, verdict);
+  if (mirror_) mirror_->consider(one, verdict);
+  for (Evidence& evidence : verdict.evidence) evidence.since = examiner.since_of(evidence);
   if (observe) observe(one, verdict);
   examiner.terms.is_given = false;
   for (Evidence& evidence : verdict.evidence) evidence.is_given = one.is_given;
@@ -163,6 +178,8 @@ bool CaseLoop::has_gone_bad() {
 TaskResult CaseLoop::result() {
   examiner.terms.cutoff = deadlines.cutoff();
   TaskResult result{tally.summary()};
+  result.summary.passed = passed_.confirmed(examiner);
+  if (mirror_) result.summary.fixed = mirror_->fixed();
   result.findings = collector.confirmed(result.summary);
   loaded_files_.merge(examiner.take_loaded_files());
   result.summary.loaded_files = loaded_files_;

@@ -2,9 +2,12 @@
 
 #include "harness/campaign/case_source.h"
 #include "harness/campaign/collector.h"
+#include "harness/campaign/passed_sample.h"
 #include "harness/campaign/tally.h"
 
 namespace conform {
+
+class Mirror;
 
 /// Takes the cases of one overload and pair to their verdicts, counts them, and collects the
 /// findings. Every command that runs cases does so here.
@@ -15,8 +18,13 @@ class CaseLoop {
 
   CaseLoop(const Task& task, Implementation& subject, Implementation& reference,
            Collector::Keep keep, const Deadlines& deadlines);
-  CaseLoop(const Task& task, Sides& sides, Collector::Keep keep, const Deadlines& deadlines)
-      : CaseLoop(task, sides[task.pair.subject], sides[task.pair.reference], keep, deadlines) {}
+  /// Set against the baseline, if there is one.
+  CaseLoop(const Task& task, Sides& sides, Collector::Keep keep, const Deadlines& deadlines);
+  CaseLoop(const CaseLoop&) = delete;
+  CaseLoop& operator=(const CaseLoop&) = delete;
+  ~CaseLoop();
+
+  void set_against_baseline(Sides& sides);
 
   /// Until the source or the time runs out. Where a side gains by it, cases are drawn and run some
   /// way ahead, and the source learns from each that much later.
@@ -42,6 +50,8 @@ class CaseLoop {
 
   const Task& task_;
   FileStamps loaded_files_;
+  PassedSample passed_;
+  std::unique_ptr<Mirror> mirror_;
   /// A call that the reference has accepted, and should again.
   std::optional<Call> canary_;
   std::int64_t refused_in_a_row_ = 0;

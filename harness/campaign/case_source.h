@@ -28,8 +28,9 @@ class CaseSource {
 /// The user's cases, each once.
 class GivenCases : public CaseSource {
  public:
+  void add(Case one) { waiting_.push_back(std::move(one)); }
   void add(Call call, std::vector<Call> earlier = {}) {
-    waiting_.push_back({{std::move(call), Origin::Given}, true, std::move(earlier)});
+    add({{std::move(call), Origin::Given}, true, std::move(earlier)});
   }
   std::optional<Case> next() override;
   std::int64_t given_left() const override { return std::ssize(waiting_); }

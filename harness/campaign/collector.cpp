@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "core/text.h"
 #include "harness/campaign/diagnose.h"
 #include "harness/campaign/investigate.h"
 #include "harness/campaign/repeating.h"
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
+#include "harness/edit/tensor_edits.h"
 #include "harness/triage/causes.h"
 #include "harness/triage/ordinary.h"
 #include "harness/triage/traits.h"
@@ -40,13 +42,29 @@ void Collector::start_from(std::vector<Finding> findings) {
 
 Finding* Collector::finding_for(const Evidence& evidence) {
   const auto fit = [&](const Finding& finding) {
-    return explains(finding, evidence) ? std::ssize(finding.needs) : -1;
+    if (!explains(finding, evidence)) return -1;
+    const int needs = static_cast<int>(finding.needs.size());
+    if (finding.evidence.is_regression() == evidence.is_regression()) return 1 + needs;
+    return evidence.is_regression() ? -1 : 0;
   };
   const auto best = std::ranges::max_element(findings_, {}, fit);
   return best == findings_.end() || fit(*best) < 0 ? nullptr : &*best;
 }
 
 std::optional<NoVerdict> Collector::add(const Evidence& evidence, bool tampered) {
+  constexpr std::size_t kMostFailingCalls = 32;
+  std::optional<NoVerdict> gap = fold(evidence, tampered);
+  Finding* finding =
+      gap || severity(evidence.mismatch.kind) == Severity::Low ? nullptr : finding_for(evidence);
+  if (finding == nullptr) return gap;
+  Outline& outline = finding->outline;
+  if (outline.failing.size() < kMostFailingCalls && largest_tensor(evidence.call) <= kLargestDrawn)
+    outline.failing.insert(digest_of(arguments_text(evidence.call)));
+  if (evidence.is_given) outline.examples.insert(digest_without_data(evidence.call));
+  return gap;
+}
+
+std::optional<NoVerdict> Collector::fold(const Evidence& evidence, bool tampered) {
   Finding* known = finding_for(evidence);
   keep_if_least_odd(evidence, known, tampered);
   if (evidence.mismatch.kind == Kind::Crash) {
@@ -168,7 +186,9 @@ Finding Collector::investigate(const Evidence& evidence, bool tampered) {
   if (weight == Severity::Low && deadlines_.turn)
     end = Clock::now() + (*deadlines_.turn - Clock::now()) / 3;
   const bool keeps_sense = !tampered && is_internal(*evidence.call.schema);
-  Finding finding = as_found(smallest_showing(examiner_, evidence, keeps_sense, end), tampered);
+  const auto [smallest, passing] = smallest_showing(examiner_, evidence, keeps_sense, end);
+  Finding finding = as_found(smallest, tampered);
+  for (const Call& call : passing) finding.outline.passing.push_back(arguments_text(call));
   if (keep_ == Keep::AsGiven) finding.evidence = evidence;
   return finding;
 }
@@ -237,7 +257,9 @@ std::vector<Finding> Collector::confirmed(OpSummary& summary) {
   }
   for (Finding& finding : findings_) {
     Evidence& evidence = finding.evidence;
-    confirmed_.insert_or_assign(finding.id(), evidence.call);
+    const auto [before, is_first] = confirmed_.try_emplace(finding.id(), evidence.call);
+    if (is_first || std::exchange(before->second, evidence.call) != evidence.call)
+      evidence.since = settled_since(examiner_, evidence);
     evidence.subject.past = evidence.reference.past = nullptr;
     evidence.has_backward = examiner_.runs_backward(evidence.call);
     if (!evidence.intermittent) continue;

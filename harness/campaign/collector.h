@@ -20,6 +20,7 @@ class Collector {
   Collector(Examiner& examiner, Keep keep, const Deadlines& deadlines)
       : examiner_(examiner), keep_(keep), deadlines_(deadlines) {}
 
+  Keep keeps() const { return keep_; }
   /// Goes on from findings that are confirmed already.
   void start_from(std::vector<Finding> findings);
   /// `tampered`: the call's arguments were not drawn to suit each other. Says why if the mismatch
@@ -31,6 +32,7 @@ class Collector {
   std::vector<Finding> confirmed(OpSummary& summary);
 
  private:
+  std::optional<NoVerdict> fold(const Evidence& evidence, bool tampered);
   /// The most specific one that fits.
   Finding* finding_for(const Evidence& evidence);
   /// The case gives arguments that the finding does not need, and few such have been shrunk yet.

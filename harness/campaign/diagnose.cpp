@@ -1,5 +1,6 @@
 #include "harness/campaign/diagnose.h"
 
+#include "core/text.h"
 #include "harness/campaign/repeating.h"
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
@@ -81,6 +82,26 @@ void trace(Examiner& examiner, Finding& finding) {
   finding.diagnosis->group = group_of(finding, answer);
 }
 
+/// A regression comes from code that has changed, wherever the wrong answer is made.
+void trace_to_change(Examiner& examiner, Finding& finding) {
+  const Evidence& evidence = finding.evidence;
+  if (!evidence.is_regression() || !examiner.other_build || finding.kind() == Kind::Crash) return;
+  const Json& changed = examiner.other_build->changed_functions;
+  if (changed.empty()) return;
+  std::optional<CodeOrigin>& origin = finding.diagnosis->origin;
+  const Json question{{"changed", changed},
+                      {"suspect", origin ? site_to_json(origin->site) : Json()}};
+  Json site = examiner.inquire(Side::Subject, evidence.call, evidence.mode, question);
+  if (site.is_null())
+    site =
+        examiner.inquire(Side::Reference, evidence.call, examiner.reference().modes[0], question);
+  if (site.is_null()) return;
+  if (!origin) origin = CodeOrigin{.op = finding.op()};
+  origin->site = site_from_json(site);
+  origin->code.clear();
+  finding.diagnosis->group = digest_of(dump_json(site));
+}
+
 }  // namespace
 
 void diagnose(Examiner& examiner, Finding& finding, const Evidence* seen) {
@@ -98,6 +119,7 @@ void diagnose(Examiner& examiner, Finding& finding, const Evidence* seen) {
   const Json spelling = examiner.inquire(with_data, finding.ordinary().call, {}, Json::object());
   if (spelling.is_string()) diagnosis.public_function = spelling;
   trace(examiner, finding);
+  trace_to_change(examiner, finding);
 }
 
 }  // namespace conform

@@ -22,16 +22,24 @@ int shrink_budget(const Evidence& evidence) {
 
 }  // namespace
 
-Evidence smallest_showing(Examiner& examiner, const Evidence& evidence, bool keeps_sense,
-                          Deadline end) {
+Shrunk smallest_showing(Examiner& examiner, const Evidence& evidence, bool keeps_sense,
+                        Deadline end) {
+  std::vector<Call> agreed;
+  const auto with_passing = [&](Evidence smallest) {
+    constexpr std::ptrdiff_t kMostPassing = 4;
+    const auto first = agreed.end() - std::min(std::ssize(agreed), kMostPassing);
+    return Shrunk{std::move(smallest), {first, agreed.end()}};
+  };
   const auto shrunk = [&](const Evidence& start, std::size_t compilations) {
     Evidence smallest = start;
     const std::size_t most_compilations = examiner.compilations() + compilations;
+    const bool keeps_passing =
+        start.mode.name == evidence.mode.name && severity(start.mismatch.kind) > Severity::Low;
     const auto still_fails = [&](const Call& call) {
       if (examiner.compilations() >= most_compilations && examiner.would_compile(call))
         return false;
       if (must_stop(end) || (keeps_sense && !keeps_ties(start.call, call))) return false;
-      auto again = examiner.reproduce(call, start);
+      auto again = examiner.reproduce(call, start, keeps_passing ? &agreed : nullptr);
       if (!again) return false;
       smallest = *std::move(again);
       return true;
@@ -46,10 +54,11 @@ Evidence smallest_showing(Examiner& examiner, const Evidence& evidence, bool kee
     const std::optional<Evidence> there = examiner.reproduce(evidence.call, wanted);
     if (!there) continue;
     const Evidence smallest = shrunk(*there, kCheapCompilations[static_cast<int>(weight)]);
-    if (auto in_full = examiner.reproduce(smallest.call, evidence)) return *std::move(in_full);
+    if (auto in_full = examiner.reproduce(smallest.call, evidence))
+      return with_passing(*std::move(in_full));
   }
-  return shrunk(evidence,
-                examiner.has_storage() ? kCompilations[static_cast<int>(weight)] : kExports);
+  return with_passing(shrunk(
+      evidence, examiner.has_storage() ? kCompilations[static_cast<int>(weight)] : kExports));
 }
 
 }  // namespace conform

@@ -78,6 +78,27 @@ std::optional<Evidence> with_earlier_calls(Examiner& examiner, const Evidence& e
   return best;
 }
 
+std::optional<Since> settled_since(Examiner& examiner, const Evidence& evidence) {
+  constexpr int kCallsForADeath = 25;
+  const bool needs_luck = evidence.intermittent.has_value();
+  if (!examiner.other_build) return needs_luck && evidence.since ? Since::Flaky : evidence.since;
+  if (needs_luck) return Since::Flaky;
+  const std::optional<Since> since = examiner.since_of(evidence);
+  if (since != Since::Regressed) return since;
+  const Kind kind = evidence.mismatch.kind;
+  if (kind != Kind::Crash && kind != Kind::Value) return since;
+  Examiner& other = examiner.other_build->examiner;
+  const bool is_death = kind == Kind::Crash && !evidence.is_hang();
+  for (int process = examiner.compiles() ? 1 : kTriesToBeSure; process > 0; --process) {
+    other.restart();
+    for (int left = is_death && evidence.earlier.empty() ? kCallsForADeath : 1; left > 0; --left) {
+      if (examiner.since_of(evidence) != Since::Regressed) return Since::Flaky;
+    }
+  }
+  // Which calls an overrun kills depends on addresses, which differ between interpreters.
+  return is_death && other.has_died(*evidence.mismatch.place.culprit) ? Since::Flaky : since;
+}
+
 Evidence as_intermittent(Examiner& examiner, Evidence evidence) {
   Recurrence recurrence;
   const int tries = evidence.is_hang() || examiner.compiles() ? 1 : kTriesForARate;

@@ -5,59 +5,8 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "harness/campaign/case_loop.h"
-#include "harness/campaign/diagnose.h"
 
 namespace conform {
-namespace {
-
-TaskResult recheck_task(const Task& task, const std::vector<Finding>& earlier, Sides& sides,
-                        const Deadlines& deadlines, Recheck depth) {
-  CaseLoop loop(task, sides, Collector::Keep::AsGiven, deadlines);
-  TaskResult result{
-      {task.schema->name, task.pair, Coverage::Skipped, "only earlier findings were run"}};
-  bool is_unsettled = false;
-  for (Finding finding : earlier) {
-    Case one{{.origin = Origin::Given}, true, finding.evidence.earlier};
-    try {
-      one.drawn.call = bind_arguments(task.schema, named_arguments(finding.evidence.call));
-    } catch (const InputError&) {
-      continue;  // its arguments are gone, and the finding with them
-    }
-    // That it does not show this time says nothing.
-    bool shows = finding.evidence.intermittent.has_value();
-    const auto look = [&](const Case& /*one*/, Verdict& verdict) {
-      is_unsettled |= verdict.no_verdict && verdict.no_verdict->gap == Gap::NotRun;
-      for (Evidence& evidence : std::exchange(verdict.evidence, {})) {
-        if (evidence.mismatch.kind != finding.kind() ||
-            evidence.mismatch.symptom != finding.evidence.mismatch.symptom)
-          continue;
-        evidence.subject.past = evidence.reference.past = nullptr;
-        evidence.has_backward = finding.evidence.has_backward;
-        evidence.is_given = finding.evidence.is_given;
-        finding.evidence = std::move(evidence);
-        shows = true;
-      }
-    };
-    // A kernel that overruns its data dies on some tries only. That can hide any finding, which
-    // should not pass for fixed one night and new the next.
-    constexpr int kTries = 3;
-    for (int tried = 0; tried < kTries && !shows && !must_stop(deadlines.run); ++tried) {
-      if (tried > 0) loop.examiner.restart();
-      loop.run_one(one, look);
-    }
-    if (!shows) continue;
-    if (depth == Recheck::Only) finding.count = 1;
-    if (depth == Recheck::AndDiagnose) finding.proof.reset();
-    if (depth == Recheck::AndDiagnose || !finding.diagnosis)
-      diagnose(loop.examiner, finding, nullptr);
-    result.findings.push_back(std::move(finding));
-  }
-  loop.examiner.restart();
-  result.summary.is_cut_short = is_unsettled || must_stop(deadlines.run);
-  return result;
-}
-
-}  // namespace
 
 PairChoice pair_choice_for(const CaseFile& file, const PairChoice& flags) {
   PairChoice choice = flags;
@@ -129,21 +78,6 @@ std::vector<std::string> Replay::run(Collector::Keep keep, const CheckSettings& 
                                 stored->path.string(), name(*stored->file.kind)));
   }
   return notes;
-}
-
-void recheck(const std::vector<Task>& tasks, const TaskResults& earlier,
-             const CheckSettings& settings, const Workbench& workbench, Recheck depth,
-             const OnResult& on_result) {
-  std::vector<Task> with_findings = tasks;
-  std::erase_if(with_findings, [&](const Task& task) {
-    const auto found = earlier.find(key_of(task));
-    return task.skipped || found == earlier.end() || found->second.findings.empty();
-  });
-  run_tasks(with_findings, settings, workbench, on_result,
-            [&](std::size_t index, Sides& sides, const Deadlines& deadlines) {
-              const Task& task = with_findings[index];
-              return recheck_task(task, earlier.at(key_of(task)).findings, sides, deadlines, depth);
-            });
 }
 
 }  // namespace conform

@@ -34,12 +34,4 @@ class Replay {
   std::vector<std::vector<Bound>> cases_;  ///< of each task
 };
 
-enum class Recheck { Only, AndDiagnose };
-
-/// Runs the case of each earlier finding of these tasks. One that shows again keeps its id. A task
-/// counts as cut short unless all of its findings were tried.
-void recheck(const std::vector<Task>& tasks, const TaskResults& earlier,
-             const CheckSettings& settings, const Workbench& workbench, Recheck depth,
-             const OnResult& on_result);
-
 }  // namespace conform

@@ -1,5 +1,7 @@
 #include "harness/campaign/workbench.h"
 
+#include <future>
+
 #include "core/error.h"
 #include "core/text.h"
 #include "harness/worker/python_side.h"
@@ -56,6 +58,24 @@ void Workbench::add_other_torch(WorkerSettings settings) {
   if (!interpreters_.contains(kOther)) throw InputError("{} has no PyTorch", settings.python);
 }
 
+void Workbench::add_baseline(WorkerSettings settings, const std::function<void()>& start_own) {
+  settings.descriptor.reset();
+  settings.traces = false;
+  baseline_ = std::make_unique<Workbench>();
+  for (const std::string& name : native_) baseline_->add(name, factories_.at(name));
+  auto started = std::async(std::launch::async, [&] { baseline_->add_torch(settings); });
+  start_own();
+  try {
+    started.get();
+    if (baseline_->torch() == nullptr) throw InputError("{} has no PyTorch", settings.python);
+    for (const std::string& side : settings.sides) {
+      if (has(side)) baseline_->make(side);
+    }
+  } catch (const InputError& error) {
+    throw InputError("--baseline: {}", error.what());
+  }
+}
+
 void Workbench::do_without_torch(const std::string& reason) {
   why_no_torch_ = reason;
   for (const std::string& name : bundled_subjects()) unavailable_[name] = reason;
@@ -71,6 +91,7 @@ std::optional<std::string> Workbench::torch_version() const {
 
 void Workbench::describe_in(RunResults& run) const {
   if (torch() != nullptr) run.environment = torch()->environment;
+  if (baseline_) run.versions["torch@baseline"] = baseline_->torch()->version;
   for (const auto& [suffix, supervisor] : interpreters_) {
     run.versions["torch" + suffix] = supervisor->torch()->version;
     for (const PythonSubject& subject : supervisor->torch()->subjects) {
@@ -82,13 +103,14 @@ void Workbench::describe_in(RunResults& run) const {
 }
 
 std::string Workbench::torch_stamp() const {
-  std::string stamp;
+  std::string stamp = baseline_ ? baseline_->torch_stamp() : "";
   for (const auto& [suffix, supervisor] : interpreters_) stamp += supervisor->torch()->stamp;
   return stamp;
 }
 
 void Workbench::revive() const {
   for (const auto& [suffix, supervisor] : interpreters_) supervisor->revive();
+  if (baseline_) baseline_->revive();
 }
 
 std::vector<std::string> Workbench::names() const {
@@ -109,6 +131,12 @@ std::unique_ptr<Implementation> Workbench::make(const std::string& name) const {
   }
   throw InputError("unknown implementation '{}' (there are: {}){}", name, join(all, ", "),
                    suggestion(name, all));
+}
+
+Sides* Sides::baseline() {
+  if (!baseline_ && workbench_.baseline() != nullptr)
+    baseline_ = std::make_unique<Sides>(*workbench_.baseline());
+  return baseline_.get();
 }
 
 Implementation& Sides::operator[](const std::string& name) {

@@ -7,6 +7,7 @@
 
 #include "core/catalog.h"
 #include "core/implementation.h"
+#include "core/json.h"
 #include "core/run_results.h"
 #include "harness/worker/supervisor.h"
 
@@ -26,6 +27,10 @@ class Workbench {
   void add_torch(const WorkerSettings& settings);
   /// Adds the subjects of a second interpreter, each as NAME@other.
   void add_other_torch(WorkerSettings settings);
+  /// Starts the same implementations on the build that this one is set against, and `start_own`
+  /// meanwhile.
+  void add_baseline(WorkerSettings settings, const std::function<void()>& start_own);
+  const Workbench* baseline() const { return baseline_.get(); }
   /// Says why PyTorch's implementations are not there, for those who ask for one.
   void do_without_torch(const std::string& reason);
 
@@ -47,6 +52,9 @@ class Workbench {
   /// One that is unknown or cannot run here is an InputError that says which.
   std::unique_ptr<Implementation> make(const std::string& name) const;
 
+  /// Those in which it differs from the baseline, once they are known (worker/changes.py).
+  Json changed_functions;
+
  private:
   const TorchInfo* torch() const;
   void add_interpreter(const WorkerSettings& settings, const std::string& suffix);
@@ -56,6 +64,7 @@ class Workbench {
   std::map<std::string, std::string> unavailable_;
   std::string why_no_torch_;
   std::map<std::string, std::unique_ptr<Supervisor>> interpreters_;  ///< by suffix
+  std::unique_ptr<Workbench> baseline_;
 };
 
 /// One job's implementations, each made when first asked for.
@@ -64,10 +73,13 @@ class Sides {
   explicit Sides(const Workbench& workbench) : workbench_(workbench) {}
   Implementation& operator[](const std::string& name);
   const Workbench& workbench() const { return workbench_; }
+  /// Null if there is none.
+  Sides* baseline();
 
  private:
   const Workbench& workbench_;
   std::map<std::string, std::unique_ptr<Implementation>> made_;
+  std::unique_ptr<Sides> baseline_;
 };
 
 }  // namespace conform

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/passed_call.h"
 #include "harness/compare/symptom.h"
 #include "harness/compare/values.h"
 #include "harness/edit/call_edits.h"
@@ -121,6 +122,7 @@ Verdict Examiner::finish(const Call& call, OpenCase open) {
     verdict.no_verdict = {Gap::Spared, ""};
   }
   for (auto& [mode, subject] : open.modes) {
+    verdict.modes |= 1U << (mode - this->subject().modes.data()) % 32;
     if (subject) {
       verdict.subject = *std::move(subject);
       judge(call, *mode, {}, verdict);
@@ -139,7 +141,8 @@ void Examiner::start_after(const std::vector<Call>& earlier, const Mode& mode) {
   }
 }
 
-std::optional<Evidence> Examiner::reproduce(const Call& call, const Evidence& wanted) {
+std::optional<Evidence> Examiner::reproduce(const Call& call, const Evidence& wanted,
+                                            std::vector<Call>* agreed) {
   if (!wanted.earlier.empty()) start_after(wanted.earlier, wanted.mode);
   Verdict verdict{ask(Side::Reference, call, reference().modes[0])};
   const bool wants_a_death = wanted.mismatch.kind == Kind::Crash;
@@ -150,9 +153,37 @@ std::optional<Evidence> Examiner::reproduce(const Call& call, const Evidence& wa
   for (Evidence& evidence : verdict.evidence) {
     if (!same_symptom(evidence.mismatch, wanted.mismatch) || evidence.call != call) continue;
     evidence.earlier = wanted.earlier;
+    evidence.since = wanted.since;
+    if (other_build && wanted.is_regression() && since_of(evidence) != Since::Regressed) break;
     return std::move(evidence);
   }
+  if (agreed != nullptr && verdict.ending() == Ending::Agreed) agreed->push_back(call);
   return std::nullopt;
+}
+
+Retrial Examiner::retry(const Evidence& wanted) {
+  if (!wanted.earlier.empty()) start_after(wanted.earlier, wanted.mode);
+  const Call call = fitted(wanted.call).value_or(wanted.call);
+  Verdict verdict{ask(Side::Reference, call, reference().modes[0])};
+  const Status status = verdict.reference.status;
+  if (status == Status::Declined || status == Status::Missing) return Retrial::Untold;
+  examine_in_mode(call, wanted.mode, is_about_other_sizes(wanted.mismatch.kind), verdict);
+  return retrial_of(verdict, wanted.mismatch);
+}
+
+std::optional<Since> Examiner::since_of(const Evidence& evidence) const {
+  if (!other_build) return std::nullopt;
+  const std::optional<Call> call = rebound(evidence.call, other_build->schema);
+  if (!call) return Since::Discovered;
+  Evidence there{*call, evidence.mode, evidence.mismatch};
+  for (const Call& earlier : evidence.earlier)
+    there.earlier.push_back(rebound(earlier, other_build->schema).value_or(*call));
+  Examiner& other = other_build->examiner;
+  const Terms own = std::exchange(other.terms, terms);
+  const Retrial retrial = other.retry(there);
+  other.terms = own;
+  if (retrial == Retrial::Untold) return Since::Discovered;
+  return retrial == Retrial::Shows ? Since::Existing : Since::Regressed;
 }
 
 void Examiner::examine_in_mode(const Call& call, const Mode& mode, bool at_other_sizes,

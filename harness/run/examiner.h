@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/run/pairing.h"
+#include "harness/run/retrial.h"
 #include "harness/run/thrift.h"
 
 namespace conform {
@@ -19,6 +20,7 @@ struct Verdict {
   std::optional<NoVerdict> no_verdict;
   std::vector<Evidence> evidence;  ///< at most one for each kind and symptom
   Trail trail;                     ///< of the reference, and of the subject in every mode
+  std::uint32_t modes = 0;         ///< a bit for each of the subject's that it was tried in
 
   Ending ending() const {
     if (!evidence.empty()) return Ending::Mismatch;
@@ -56,8 +58,22 @@ class Examiner : public Pairing {
   /// Starts both sides anew, and has them make these calls.
   void start_after(const std::vector<Call>& earlier, const Mode& mode);
   /// The kind and symptom of `wanted`, in its mode and after its earlier calls, if this call shows
-  /// them. It runs no more than it must.
-  std::optional<Evidence> reproduce(const Call& call, const Evidence& wanted);
+  /// them, and for a regression passes on the other build. It runs no more than it must. If the
+  /// sides agree, the call is added to `agreed`.
+  std::optional<Evidence> reproduce(const Call& call, const Evidence& wanted,
+                                    std::vector<Call>* agreed = nullptr);
+  /// Runs the evidence's call, in its mode and after its earlier calls.
+  Retrial retry(const Evidence& wanted);
+  /// What the other build does with the case of this mismatch.
+  std::optional<Since> since_of(const Evidence& evidence) const;
+
+  /// The same pair on another build of PyTorch, and that build's schema of the overload.
+  struct OtherBuild {
+    Examiner& examiner;
+    SchemaPtr schema;
+    const Json& changed_functions;  ///< as worker/changes.py tells them, if they are known
+  };
+  std::optional<OtherBuild> other_build;
 
  private:
   OpenCase opened(const Call& call, Outcome reference, bool thriftily);

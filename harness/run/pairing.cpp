@@ -33,6 +33,10 @@ std::uint64_t hash_without_data(Call call) {
   return stable_hash(to_text(case_file_of(call)));
 }
 
+std::string digest_without_data(const Call& call) {
+  return fmt::format("{:016x}", hash_without_data(call));
+}
+
 std::uint64_t hash_without_sizes(const Call& call) {
   Call bare = call;
   for (const auto& slot : bare.tensors()) {
@@ -135,6 +139,7 @@ void Pairing::settle(Side side, const Call& call, Outcome& outcome) {
   if (side == Side::Reference && outcome.failed_in_backward && outcome.status != Status::Declined)
     outcome = Outcome::declined(Gap::NoBackward, outcome.message);
   if (is_moved(side, call)) outcome = with_devices_by_rule(call, std::move(outcome));
+  member.has_died |= outcome.status == Status::Crashed;
   if (!member.side.capabilities().keeps_state) return;
   outcome.past = member.past;
   member.past = outcome.status == Status::Crashed ? nullptr : followed_by(member.past, call);

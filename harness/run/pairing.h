@@ -58,6 +58,10 @@ class Pairing {
   void keep_if_dead(Side side, const Call& call, const Mode& mode, const Outcome& outcome);
   std::vector<Evidence> take_deaths_aside() { return std::exchange(deaths_aside_, {}); }
 
+  bool has_died(Side side) const {
+    return (side == Side::Subject ? subject_ : reference_).has_died;
+  }
+
   void restart();
   /// Only a kernel that has data can overrun it.
   void restart_sides_with_data();
@@ -75,6 +79,7 @@ class Pairing {
   struct Member {
     Implementation& side;
     std::shared_ptr<const Past> past;
+    bool has_died = false;
 
     void restart();
   };
@@ -93,6 +98,7 @@ class Pairing {
 
 /// Equal for calls that differ in their tensors' values alone.
 std::uint64_t hash_without_data(Call call);
+std::string digest_without_data(const Call& call);
 /// The same, and in their sizes above 1.
 std::uint64_t hash_without_sizes(const Call& call);
 

@@ -11,6 +11,8 @@ namespace {
 
 void absorb(Finding& general, const Finding& special) {
   general.count += special.count;
+  general.outline.failing.insert(special.outline.failing.begin(), special.outline.failing.end());
+  general.outline.examples.insert(special.outline.examples.begin(), special.outline.examples.end());
   general.only_when_tampered &= special.only_when_tampered;
   // One case that makes sense is enough to make it a real fault.
   if (general.garbage.empty() || !special.garbage.empty() || !special.diagnosis) return;
@@ -19,12 +21,13 @@ void absorb(Finding& general, const Finding& special) {
   general.diagnosis->ordinary = special.ordinary();
 }
 
-/// A case that always shows, or that makes sense, is a better example than a smaller one.
+/// A case that passed before, that always shows, or that makes sense, is a better example than a
+/// smaller one.
 auto rank_as_example(const Finding& finding) {
   const Evidence& evidence = finding.evidence;
-  return std::tuple(evidence.intermittent.has_value(), evidence.earlier.size(),
-                    finding.only_when_tampered && is_internal(*evidence.call.schema),
-                    complexity(evidence.call));
+  return std::tuple(
+      !evidence.is_regression(), evidence.intermittent.has_value(), evidence.earlier.size(),
+      finding.only_when_tampered && is_internal(*evidence.call.schema), complexity(evidence.call));
 }
 
 }  // namespace
@@ -36,6 +39,10 @@ bool explains(const Finding& finding, const Evidence& evidence) {
 }
 
 bool subsumes(const Finding& general, const Finding& special) {
+  // An old finding must not swallow a regression. If they have one id, the regression is its case.
+  if (special.evidence.is_regression() && !general.evidence.is_regression() &&
+      general.needs != special.needs)
+    return false;
   // The shrinker defaults arguments first and surely, so one that is left marks a cause of its own.
   // But a wrong value may need one only to narrow the bound around it.
   return explains(general, special.evidence) &&
@@ -46,7 +53,10 @@ void merge_finding(std::vector<Finding>& findings, Finding finding) {
   for (Finding& other : findings) {
     if (!subsumes(other, finding)) continue;
     if (other.needs == finding.needs && rank_as_example(finding) < rank_as_example(other)) {
+      if (other.evidence.is_regression() != finding.evidence.is_regression())
+        other.diagnosis = finding.diagnosis;
       other.evidence = finding.evidence;
+      other.outline.passing = finding.outline.passing;
       other.modes = finding.modes;
       if (!other.diagnosis) other.garbage = finding.garbage;
     }
@@ -81,6 +91,8 @@ void merge_task(TaskResult& task, const TaskResult& later) {
   sum.loaded_files.insert(more.loaded_files.begin(), more.loaded_files.end());
   sum.reach.add(more.reach);
   sum.is_cut_short = more.is_cut_short;
+  add_passed(sum.passed, more.passed);
+  for (const Finding& finding : more.fixed) merge_finding(sum.fixed, finding);
   for (const Finding& finding : later.findings) merge_finding(task.findings, finding);
   for (Finding& finding : task.findings) {
     if (finding.evidence.intermittent) finding.evidence.intermittent->cases = sum.cases;

@@ -1,13 +1,11 @@
 #include "harness/triage/known_list.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "core/catalog.h"
 #include "core/embedded.h"
 #include "core/error.h"
 #include "core/files.h"
-#include "core/json.h"
 #include "core/text.h"
 #include "harness/triage/traits.h"
 
@@ -17,53 +15,38 @@ std::vector<EmbeddedFile> known_files();
 
 namespace {
 
-constexpr int kKnownFormat = 1;
-constexpr std::size_t kMostEntries = 100'000;
-constexpr std::size_t kMostStringsInAKey = 10'000;
-
-/// One string or a list of them.
-std::vector<std::string> strings(const Json& entry, const std::string& key) {
-  const Json value = entry.value(key, Json::array());
-  require_at_most(kMostStringsInAKey, value.size(), "items in '" + key + "'");
-  std::vector<std::string> all;
-  for (const Json& item : value.is_array() ? value : Json::array({value})) {
-    if (!item.is_string()) throw InputError("'{}' must be a string or a list of strings", key);
-    all.push_back(item.get<std::string>());
-    require_at_most(kLongestName, all.back().size(), "bytes in '" + key + "'");
-  }
-  return all;
-}
+using Entry = KnownList::Entry;
 
 /// Patterns are spelled as for --op.
 std::string qualified_pattern(const std::string& pattern) {
   return pattern == "*" ? pattern : qualified_name(pattern, Catalog::bundled());
 }
 
-KnownList::Entry parse_entry(const Json& json) {
+Entry parse_entry(const Json& json) {
   require_keys_among(json, {"id", "op", "tag", "subject", "reference", "kind", "symptom", "needs",
-                            "reason", "fault", "deliberate", "url"});
-  if (!json.value("deliberate", Json(false)).is_boolean()) {
-    throw InputError("'deliberate' must be true or false");
-  }
-  KnownList::Entry entry{
-      .ids = strings(json, "id"),
-      .ops = strings(json, "op"),
-      .subjects = strings(json, "subject"),
-      .references = strings(json, "reference"),
-      .tag = string_field(json, "tag"),
-      .symptom = string_field(json, "symptom"),
-      .needs = strings(json, "needs"),
-      .triage = {text_field(json, "reason").value_or(""), string_field(json, "fault").value_or(""),
-                 json.value("deliberate", false), string_field(json, "url").value_or("")}};
+                            "reason", "fault", "deliberate", "url", "untriaged", "witnesses"});
+  Entry entry{.ids = strings_field(json, "id"),
+              .ops = strings_field(json, "op"),
+              .subjects = strings_field(json, "subject"),
+              .references = strings_field(json, "reference"),
+              .tag = string_field(json, "tag"),
+              .symptom = string_field(json, "symptom"),
+              .needs = needs_field(json),
+              .triage = {.reason = text_field(json, "reason").value_or(""),
+                         .fault = string_field(json, "fault").value_or(""),
+                         .deliberate = flag_field(json, "deliberate"),
+                         .url = string_field(json, "url").value_or(""),
+                         .is_untriaged = flag_field(json, "untriaged")}};
   if (const auto kind = string_field(json, "kind")) entry.kind = parse_kind(*kind);
   for (std::string& op : entry.ops) op = qualified_pattern(op);
+  if (json.contains("witnesses")) {
+    if (!json["witnesses"].is_array() || json["witnesses"].empty())
+      throw InputError("'witnesses' must be a list of one or more");
+    for (const Json& one : json["witnesses"]) entry.witnesses.push_back(witness_from_json(one));
+  }
   if (entry.triage.reason.empty()) throw InputError("needs a 'reason'");
-  if (entry.ids.empty() && (entry.ops.empty() || !entry.kind)) {
-    throw InputError("needs an 'id', or an 'op' and a 'kind'");
-  }
-  for (const std::string& need : entry.needs) {
-    if (!is_trait(need)) throw InputError("unknown need '{}' (see docs/known-lists.md)", need);
-  }
+  if (entry.ids.empty() && entry.witnesses.empty() && (entry.ops.empty() || !entry.kind))
+    throw InputError("needs an 'id', or an 'op' and a 'kind', or 'witnesses'");
   return entry;
 }
 
@@ -74,21 +57,47 @@ bool any_matches(const std::vector<std::string>& patterns, const std::string& te
          });
 }
 
-bool names(const KnownList::Entry& entry, const std::string& op, const Pair& pair) {
+bool names_task(const Entry& entry, const std::string& op, const Pair& pair) {
   return any_matches(entry.subjects, pair.subject) &&
          any_matches(entry.references, pair.reference) &&
          (any_matches(entry.ops, op) || any_matches(entry.ops, op.substr(0, op.find('.'))));
 }
 
-bool matches(const KnownList::Entry& entry, const Finding& finding, const Traits& traits) {
-  return (!entry.kind || *entry.kind == finding.kind()) &&
-         (!entry.symptom || glob_matches(*entry.symptom, finding.evidence.mismatch.symptom)) &&
-         (!entry.tag || finding.evidence.call.schema->has_tag(*entry.tag)) &&
-         has_all(traits, entry.needs) && names(entry, finding.op(), finding.pair) &&
-         (entry.ids.empty() || any_matches(entry.ids, finding.id()));
+bool was_checked(const OpSummary& op) { return op.status == Coverage::Checked && !op.is_cut_short; }
+
+bool is_stale(const Entry& entry, const RunResults& run, const KnownList::Hear& hear) {
+  const auto is_named = [&](const Finding& finding) { return entry.names(finding); };
+  if (entry.witnesses.empty()) {
+    // An entry with an id alone does not say which run would show it, unless that is now fixed.
+    const auto names_it = [&](const OpSummary& op) {
+      return was_checked(op) && names_task(entry, op.op, op.pair);
+    };
+    const bool was_tried = (!entry.ops.empty() && std::ranges::any_of(run.ops, names_it)) ||
+                           (run.changes && std::ranges::any_of(run.changes->fixed, is_named));
+    return was_tried && std::ranges::none_of(run.findings, is_named);
+  }
+  bool was_tried = false;
+  for (const Witness& witness : entry.witnesses) {
+    const auto is_its_task = [&](const OpSummary& op) {
+      return op.op == witness.op && op.pair == witness.pair && was_checked(op);
+    };
+    if (!hear || std::ranges::none_of(run.ops, is_its_task)) continue;
+    if (hear(witness, witness.pair).shows) return false;
+    was_tried = true;
+  }
+  return was_tried;
 }
 
 }  // namespace
+
+bool KnownList::Entry::names(const Finding& finding) const {
+  return (!kind || *kind == finding.kind()) &&
+         (!symptom || glob_matches(*symptom, finding.evidence.mismatch.symptom)) &&
+         (!tag || finding.evidence.call.schema->has_tag(*tag)) &&
+         names_task(*this, finding.op(), finding.pair) &&
+         (needs.empty() || has_all(traits_of(finding.evidence.call), needs)) &&
+         (ids.empty() || any_matches(ids, finding.id()));
+}
 
 KnownList KnownList::bundled() {
   KnownList list;
@@ -96,20 +105,29 @@ KnownList KnownList::bundled() {
   return list;
 }
 
-void KnownList::extend(std::string_view torch_version) {
-  if (!std::exchange(extends_bundled_, false)) return;
-  // "2.14.1+cpu" is the release 2.14.1.
-  const std::string_view release = torch_version.substr(0, torch_version.find('+'));
-  for (const EmbeddedFile& file : known_files()) {
-    // Such a list takes longer to parse than a short run does.
-    if (!file.name.starts_with("torch-") || !release.empty()) add(file.text, release);
-  }
-}
-
 KnownList KnownList::parse(std::string_view text) {
+  const Json json = parse_json(text);
+  require_format(json, kKnownFormat);
+  require_keys_among(json, {"format", "torch", "note", "extends", "entries", "model_labelled"});
   KnownList list;
-  list.add(text, std::nullopt);
-  list.own_entries_ = list.entries_.size();
+  if (const auto base = string_field(json, "extends")) {
+    if (*base != "bundled") throw InputError("'extends' can only be \"bundled\", not '{}'", *base);
+    list.extends_bundled_ = true;
+  }
+  const std::string made_for = string_field(json, "torch").value_or("");
+  if (!json.contains("entries") || !json["entries"].is_array())
+    throw InputError("needs a list of 'entries'");
+  require_at_most(kMostKnownEntries, json["entries"].size(), "entries");
+  const bool is_model_labelled = flag_field(json, "model_labelled");
+  for (const Json& one : json["entries"]) {
+    try {
+      Entry& entry = list.entries_.emplace_back(parse_entry(one));
+      entry.triage.is_model_labelled = is_model_labelled;
+      entry.torch = made_for;
+    } catch (const InputError& error) {
+      throw InputError("entries[{}]: {}", list.entries_.size(), error.what());
+    }
+  }
   return list;
 }
 
@@ -122,100 +140,82 @@ KnownList KnownList::read(const std::filesystem::path& path) {
   }
 }
 
-std::vector<std::string> KnownList::unmatched(const RunResults& run) const {
-  std::vector<Traits> traits;
-  for (std::size_t i = 0; own_entries_ > 0 && i < run.findings.size(); ++i) {
-    traits.push_back(traits_of(run.findings[i].evidence.call));
+const std::vector<Entry>& KnownList::bundled_entries(bool of_sweeps) {
+  const auto load = [of_sweeps] {
+    std::vector<Entry> entries;
+    for (const EmbeddedFile& file : known_files()) {
+      if (file.name.starts_with("torch") == of_sweeps)
+        std::ranges::move(parse(file.text).entries_, std::back_inserter(entries));
+    }
+    return entries;
+  };
+  if (of_sweeps) {
+    static const std::vector<Entry> kOfSweeps = load();
+    return kOfSweeps;
   }
+  static const std::vector<Entry> kOthers = load();
+  return kOthers;
+}
+
+void KnownList::set_torch_version(std::string_view version) {
+  // "2.14.1+cpu" is the release 2.14.1.
+  release_ = version.substr(0, version.find('+'));
+}
+
+KnownList::Ruling KnownList::rule_by(const std::vector<Entry>& entries, const Finding& finding,
+                                     const Hear& hear) const {
+  const bool are_own = &entries == &entries_;
+  std::map<Likeness, std::vector<std::pair<const Entry*, const Witness*>>> alike;
+  for (const Entry& entry : entries) {
+    const bool is_for_this_release = are_own || entry.torch.empty() || entry.torch == release_;
+    if (!is_for_this_release || !entry.names(finding)) continue;
+    if (entry.witnesses.empty()) return {entry.triage};
+    for (const Witness& witness : entry.witnesses) {
+      if (const Likeness how = likeness_of(witness, finding); how != Likeness::None)
+        alike[how].emplace_back(&entry, &witness);
+    }
+  }
+  if (alike.empty()) return {};
+  if (finding.evidence.is_regression()) return {.objection = "this very call passed before"};
+  // Only the closest have a say, or one with few passing calls would overrule them.
+  const auto& closest = alike.begin()->second;
+  for (const std::string& example : finding.outline.examples) {
+    const auto had_it = [&](const auto& one) { return one.second->examples.contains(example); };
+    if (are_own && examples_.contains(example) && std::ranges::none_of(closest, had_it))
+      return {.objection = "one of your examples fails, and did not when this was accepted"};
+  }
+  Ruling ruling;
+  for (const auto& [entry, witness] : closest) {
+    const Hearing hearing = hear ? hear(*witness, finding.pair) : Hearing{};
+    if (hearing.shows && hearing.broken.empty()) return {entry->triage};
+    if (hearing.shows) ruling.objection = "a call that passed then fails now: " + hearing.broken;
+  }
+  return ruling;
+}
+
+KnownList::Ruling KnownList::rule_on(const Finding& finding, const Hear& hear) const {
+  Ruling ruling = rule_by(entries_, finding, hear);
+  for (const bool of_sweeps : {false, true}) {
+    if (ruling.triage || !extends_bundled_) break;
+    // That list takes longer to parse than a short run does.
+    if (of_sweeps && (release_.empty() || !finding.op().starts_with("aten::"))) break;
+    Ruling other = rule_by(bundled_entries(of_sweeps), finding, hear);
+    if (other.triage || ruling.objection.empty()) ruling = std::move(other);
+  }
+  return ruling;
+}
+
+std::vector<std::string> KnownList::stale(const RunResults& run, const Hear& hear) const {
   std::vector<std::string> lines;
-  for (std::size_t i = 0; i < own_entries_; ++i) {
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
     const Entry& entry = entries_[i];
-    // An entry with an id alone does not say which run would show it, unless that is now fixed.
-    bool was_tried = !entry.ops.empty() && std::ranges::any_of(run.ops, [&](const OpSummary& op) {
-      return op.status == Coverage::Checked && !op.is_cut_short && names(entry, op.op, op.pair);
-    });
-    if (run.changes) {
-      was_tried |= std::ranges::any_of(run.changes->fixed, [&](const Finding& fixed) {
-        return matches(entry, fixed, traits_of(fixed.evidence.call));
-      });
-    }
-    for (std::size_t j = 0; was_tried && j < traits.size(); ++j) {
-      was_tried = !matches(entry, run.findings[j], traits[j]);
-    }
-    if (!was_tried) continue;
-    lines.push_back(fmt::format("entries[{}] ({}: {:.200})", i,
-                                (entry.ops.empty() ? entry.ids : entry.ops)[0],
-                                entry.triage.reason));
+    if (!is_stale(entry, run, hear)) continue;
+    const std::string& name = entry.witnesses.empty()
+                                  ? (entry.ops.empty() ? entry.ids : entry.ops)[0]
+                                  : entry.witnesses[0].op;
+    lines.push_back(fmt::format("entries[{}] ({}: {:.200})", i, name, entry.triage.reason));
   }
   return lines;
-}
-
-std::string with_entries_for(std::string text, const std::vector<Finding>& findings,
-                             const std::string& reason) {
-  if (trim(text).empty()) {
-    text = fmt::format("{{\"format\": {}, \"extends\": \"bundled\", \"entries\": [\n]}}\n",
-                       kKnownFormat);
-  }
-  KnownList::parse(text);
-  const std::size_t count = parse_json(text)["entries"].size();
-  require_at_most(kMostEntries, count + findings.size(), "entries");
-  std::vector<std::string> entries;
-  for (const Finding& finding : findings) {
-    entries.push_back("\n  " + dump_json({{"op", finding.op()},
-                                          {"subject", finding.pair.subject},
-                                          {"reference", finding.pair.reference},
-                                          {"kind", name(finding.kind())},
-                                          {"symptom", finding.evidence.mismatch.symptom},
-                                          {"needs", finding.needs},
-                                          {"reason", reason}}));
-  }
-  // To parse the list and print it would lose its comments. The right bracket is the one after
-  // which the entries count.
-  const std::string added = join(entries, ",") + (count > 0 ? "," : "");
-  for (std::size_t at = text.find('['); at != text.npos; at = text.find('[', at + 1)) {
-    const std::string longer = std::string(text).insert(at + 1, added);
-    try {
-      if (parse_json(longer)["entries"].size() == count + entries.size()) return longer;
-    } catch (const InputError&) {
-      continue;
-    }
-  }
-  throw InputError("its list of 'entries' cannot be added to");
-}
-
-void KnownList::add(std::string_view text, std::optional<std::string_view> torch_version) {
-  const Json json = parse_json(text);
-  require_format(json, kKnownFormat);
-  require_keys_among(json, {"format", "torch", "note", "extends", "entries", "model_labelled"});
-  if (const auto base = string_field(json, "extends")) {
-    if (*base != "bundled") throw InputError("'extends' can only be \"bundled\", not '{}'", *base);
-    extends_bundled_ = true;
-  }
-  const std::optional<std::string> made_for = string_field(json, "torch");
-  if (made_for && torch_version && *made_for != *torch_version) return;
-  is_for_a_version_ |= made_for.has_value();
-  if (!json.contains("entries") || !json["entries"].is_array()) {
-    throw InputError("needs a list of 'entries'");
-  }
-  require_at_most(kMostEntries, json["entries"].size(), "entries");
-  const Json is_model_labelled = json.value("model_labelled", Json(false));
-  if (!is_model_labelled.is_boolean()) throw InputError("'model_labelled' must be true or false");
-  for (std::size_t i = 0; i < json["entries"].size(); ++i) {
-    try {
-      entries_.push_back(parse_entry(json["entries"][i]));
-      entries_.back().triage.is_model_labelled = is_model_labelled;
-    } catch (const InputError& error) {
-      throw InputError("entries[{}]: {}", i, error.what());
-    }
-  }
-}
-
-std::optional<Triage> KnownList::match(const Finding& finding) const {
-  const Traits traits = traits_of(finding.evidence.call);
-  for (const Entry& entry : entries_) {
-    if (matches(entry, finding, traits)) return entry.triage;
-  }
-  return std::nullopt;
 }
 
 }  // namespace conform

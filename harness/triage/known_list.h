@@ -1,31 +1,29 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "core/run_results.h"
+#include "harness/triage/witness.h"
 
 namespace conform {
+
+inline constexpr int kKnownFormat = 2;
+inline constexpr std::size_t kMostKnownEntries = 100'000;
+
+/// What the calls of a witness do on some pair today.
+struct Hearing {
+  bool shows = true;
+  std::string broken;  ///< one of its passing calls that now fails in the same way, as text
+};
 
 /// Findings that have been triaged (docs/known-lists.md).
 class KnownList {
  public:
-  /// No entries of its own: `extend` gives it those of corpus/known.
-  static KnownList bundled();
-  /// Throws an InputError that names the entry.
-  static KnownList parse(std::string_view text);
-  /// The same, naming the file too.
-  static KnownList read(const std::filesystem::path& path);
-
-  /// Adds the bundled entries for that PyTorch and for any, if the list extends them.
-  void extend(std::string_view torch_version);
-  std::optional<Triage> match(const Finding& finding) const;
-  /// A line for each of the user's entries that names something which was checked, and that no
-  /// finding matches.
-  std::vector<std::string> unmatched(const RunResults& run) const;
-  /// Some of its entries were made for one PyTorch version.
-  bool is_for_a_version() const { return is_for_a_version_; }
+  /// Runs a witness on that pair. Without it, witnesses are taken at their word.
+  using Hear = std::function<Hearing(const Witness&, const Pair&)>;
 
   struct Entry {
     std::vector<std::string> ids;
@@ -37,21 +35,48 @@ class KnownList {
     std::optional<std::string> symptom;
     std::vector<std::string> needs;
     Triage triage;
+    std::vector<Witness> witnesses;
+    std::string torch;  ///< the release that its list was made for, if one
+
+    /// By all but its witnesses.
+    bool names(const Finding& finding) const;
+    /// It may excuse a serious finding by labels alone, and not because the sides differ on
+    /// purpose.
+    bool wants_a_witness() const {
+      return witnesses.empty() && !triage.deliberate && (!kind || severity(*kind) > Severity::Low);
+    }
   };
 
+  struct Ruling {
+    std::optional<Triage> triage;
+    std::string objection;  ///< why an entry that names the finding does not excuse it
+  };
+
+  /// No entries of its own, but those of corpus/known.
+  static KnownList bundled();
+  /// Throws an InputError that names the entry.
+  static KnownList parse(std::string_view text);
+  /// The same, naming the file too.
+  static KnownList read(const std::filesystem::path& path);
+
+  /// Which bundled entries apply depends on it.
+  void set_torch_version(std::string_view version);
+  /// The user's calls that are meant to pass, by `digest_without_data`.
+  void set_examples(std::set<std::string> examples) { examples_ = std::move(examples); }
+  Ruling rule_on(const Finding& finding, const Hear& hear = {}) const;
+  /// A line for each of the user's entries that names something which was checked, and that no
+  /// longer shows.
+  std::vector<std::string> stale(const RunResults& run, const Hear& hear) const;
+  const std::vector<Entry>& own_entries() const { return entries_; }
+
  private:
-  /// With a version, a list that was made for another is passed over.
-  void add(std::string_view text, std::optional<std::string_view> torch_version);
+  Ruling rule_by(const std::vector<Entry>& entries, const Finding& finding, const Hear& hear) const;
+  static const std::vector<Entry>& bundled_entries(bool of_sweeps);
 
   std::vector<Entry> entries_;
-  std::size_t own_entries_ = 0;  ///< the first ones, which are the user's
-  bool is_for_a_version_ = false;
   bool extends_bundled_ = false;
+  std::string release_;
+  std::set<std::string> examples_;
 };
-
-/// The text of a known list with an entry for each of the findings, and all else as it was. Empty
-/// text starts a list that extends the bundled one. Throws InputError.
-std::string with_entries_for(std::string text, const std::vector<Finding>& findings,
-                             const std::string& reason);
 
 }  // namespace conform

@@ -95,7 +95,7 @@ std::string causes_html(std::string_view id, std::string_view title,
   std::string body;
   const bool are_open = fails && causes.size() <= kMostOpenCauses;
   for (std::size_t i = 0; i < causes.size(); ++i) {
-    body += cause_html(causes[i], i + 1, run, are_open, id != "fixed");
+    body += cause_html(causes[i], i + 1, run, are_open, id != "fixed" || !run.baseline.empty());
   }
   return section(id, fmt::format("{}: {}", title, counted(std::ssize(causes), "cause")), body,
                  fails || causes.size() <= kMostCausesInOpenSection);
@@ -108,13 +108,18 @@ std::string findings(const RunResults& run, Severity fail_on) {
   for (Cause& cause : fold_by_cause(run.findings, fail_on, Folding::AcrossOverloads)) {
     causes[cause.standing].push_back(std::move(cause));
   }
-  std::string body = causes_html("new", "New findings", causes[Standing::Failing], run);
+  std::string body =
+      causes_html("new", run.fails_only_on_regressions ? "Regressions" : "New findings",
+                  causes[Standing::Failing], run);
   if (run.changes) {
     body += causes_html("fixed", "Fixed",
                         fold_by_cause(run.changes->fixed, Severity::Low, Folding::AcrossOverloads),
                         run);
   }
-  return body + causes_html("open", "Still open", causes[Standing::Open], run) +
+  return body +
+         causes_html("discovered", "Discovered, and not shown to be regressions",
+                     causes[Standing::Discovered], run) +
+         causes_html("open", "Still open", causes[Standing::Open], run) +
          causes_html("minor", "Minor findings", causes[Standing::Minor], run) +
          causes_html("known", "Known findings", causes[Standing::Known], run);
 }

@@ -1,6 +1,7 @@
+#include "harness/campaign/recheck.h"
+
 #include <gtest/gtest.h>
 
-#include "harness/campaign/replay.h"
 #include "oracle/oracle.h"
 
 namespace conform {
@@ -36,7 +37,7 @@ TEST(Recheck, ADeathOfTheReferenceDoesNotPassForAFix) {
   const TaskResults earlier{{key_of(task), check({task}, {.cases = 5}, workbench)[0]}};
   const auto still_shown = [&] {
     std::size_t count = 0;
-    recheck({task}, earlier, {}, workbench, Recheck::Only,
+    recheck({task}, earlier, {}, workbench, Recheck::WithPassedCalls,
             [&](const TaskResult& result) { count = result.findings.size(); });
     return count;
   };

@@ -33,7 +33,7 @@ TEST(Garbage, OffsetsMustBeSorted) {
 
 KnownList bundled_for(std::string_view torch_version) {
   KnownList list = KnownList::bundled();
-  list.extend(torch_version);
+  list.set_torch_version(torch_version);
   return list;
 }
 
@@ -41,22 +41,22 @@ TEST(Finding, KeepsItsReleasedId) { EXPECT_EQ(stride_finding(2).id(), "966991ed"
 
 TEST(KnownList, MatchesItsCauseAndNoOtherInTheSameOperator) {
   const KnownList list = KnownList::read("tests/data/formats/known-1.json");
-  ASSERT_TRUE(list.match(stride_finding(2)));
-  EXPECT_EQ(list.match(stride_finding(2))->reason, "by cause");
-  EXPECT_EQ(list.match(stride_finding(2))->fault, "torch-fake");
-  EXPECT_FALSE(list.match(stride_finding(1)));
+  ASSERT_TRUE(list.rule_on(stride_finding(2)).triage);
+  EXPECT_EQ(list.rule_on(stride_finding(2)).triage->reason, "by cause");
+  EXPECT_EQ(list.rule_on(stride_finding(2)).triage->fault, "torch-fake");
+  EXPECT_FALSE(list.rule_on(stride_finding(1)).triage);
   Finding other = stride_finding(2);
   other.evidence.mismatch.kind = Kind::Size;
-  EXPECT_FALSE(list.match(other));
+  EXPECT_FALSE(list.rule_on(other).triage);
   other = stride_finding(2);
   other.pair.subject = "torch-meta";
-  EXPECT_FALSE(list.match(other));
+  EXPECT_FALSE(list.rule_on(other).triage);
 }
 
 TEST(KnownList, IsBundledForItsVersionOnly) {
-  EXPECT_TRUE(bundled_for("2.14.1+cpu").match(stride_finding(2)));
-  EXPECT_FALSE(bundled_for("2.14.1").match(stride_finding(1)));
-  EXPECT_FALSE(bundled_for("2.15.0").match(stride_finding(2)));
+  EXPECT_TRUE(bundled_for("2.14.1+cpu").rule_on(stride_finding(2)).triage);
+  EXPECT_FALSE(bundled_for("2.14.1").rule_on(stride_finding(1)).triage);
+  EXPECT_FALSE(bundled_for("2.15.0").rule_on(stride_finding(2)).triage);
 }
 
 TEST(Garbage, IsSaidOfOverlappingWritesAndNotOfPlainCalls) {

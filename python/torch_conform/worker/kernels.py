@@ -62,9 +62,8 @@ def code_of(function: Any) -> CodeType | None:
     return getattr(function, "__code__", None)
 
 
-@functools.cache
-def registered_kernels() -> dict[CodeType, list[Any]]:
-    """With the overloads of each. A kernel that is chosen by a predicate has none."""
+def registrations() -> list[tuple[Any, Any]]:
+    """Overloads and their kernels. One that is chosen by a predicate has None."""
     entries: list[Any] = [
         pair for table in global_decomposition_table.values() for pair in table.items()
     ]
@@ -75,8 +74,14 @@ def registered_kernels() -> dict[CodeType, list[Any]]:
         for _, kernel in fake_impls.op_implementations_checks
         if kernel is not fake_impls.dispatch_to_op_implementations_dict
     ]
+    return entries
+
+
+@functools.cache
+def registered_kernels() -> dict[CodeType, list[Any]]:
+    """With the overloads of each."""
     kernels: dict[CodeType, list[Any]] = {}
-    for op, kernel in entries:
+    for op, kernel in registrations():
         if code := code_of(kernel):
             kernels.setdefault(code, []).extend([op] if hasattr(op, "_schema") else [])
     return kernels

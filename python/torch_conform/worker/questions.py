@@ -13,11 +13,13 @@ from torch.utils._pytree import tree_map
 
 from .arguments import Spec
 from .call_tree import noted
+from .changes import changed_site, compare_with, files_of_build
 from .child import Answer
 from .descent import Descent
 from .errors import Reply
 from .origins import Inquiry
 from .sides import Attempt
+from .sources import digest_at
 from .stages import locate_compiled
 from .subject import SUBJECTS
 
@@ -71,8 +73,18 @@ def public_function(request: Spec) -> str:
 def origin_of(request: Spec, question: Spec) -> Any:
     subject = SUBJECTS[request["side"]]
     if subject.stages:
-        return locate_compiled(subject, request, question)
-    return Inquiry(subject, request).locate(question["kind"], question["result"])
+        origin = locate_compiled(subject, request, question)
+    else:
+        origin = Inquiry(subject, request).locate(question["kind"], question["result"])
+    return origin and origin | {"code": digest_at(origin["site"])}
+
+
+def changed_function(request: Spec, question: Spec) -> Any:
+    attempt = Attempt(SUBJECTS[request["side"]], request)
+    attempt.make_inputs()
+    if attempt.subject.compiles:
+        torch._dynamo.reset()
+    return changed_site(attempt.call, question["changed"], question["suspect"])
 
 
 def ending_of(script: str) -> str:
@@ -89,7 +101,13 @@ def ending_of(script: str) -> str:
 def reply_to(request: Spec) -> Reply:
     question = request["question"]
     if "script" in question:
-        answer = ending_of(question["script"])
+        answer: Any = ending_of(question["script"])
+    elif "files" in question:
+        answer = files_of_build()
+    elif "baseline" in question:
+        answer = compare_with(question["baseline"], question["compiles"])
+    elif "changed" in question:
+        answer = changed_function(request, question)
     elif "kind" in question:
         answer = origin_of(request, question)
     else:

@@ -13,12 +13,28 @@ import platform
 import sys
 import traceback
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import subject, subjects
-from .loaded_files import loaded_files
+from .loaded_files import libraries, loaded_files
 
 Message = dict[str, Any]
+
+
+class Loaded(NamedTuple):
+    modules: set[str]
+    libraries: set[str]
+    ops: set[str]
+
+
+#: What --import has added.
+IMPORTED = Loaded(set(), set(), set())
+
+
+def loaded_so_far() -> Loaded:
+    import torch
+
+    return Loaded(set(sys.modules), libraries(), set(torch._C._dispatch_get_all_op_names()))
 
 
 def import_file(path: Path) -> None:
@@ -118,11 +134,14 @@ def prepare(start: Message) -> Message:
     sys.path.insert(0, "")
     # A subject that an import announces must land in this copy of the worker.
     sys.modules.setdefault("torch_conform.worker.subject", subject)
+    before = loaded_so_far()
     for target in start["imports"]:
         try:
             import_operators(target)
         except (Exception, SystemExit) as error:
             return {"error": f"--import {target} failed: {last_line(error)}"}
+    for added, now, then in zip(IMPORTED, loaded_so_far(), before, strict=True):
+        added |= now - then
     return {
         "torch": str(torch.__version__),
         "environment": environment(),

@@ -1,0 +1,44 @@
+#include "core/passed_call.h"
+
+#include <algorithm>
+
+#include "core/catalog.h"
+#include "core/error.h"
+#include "core/json.h"
+
+namespace conform {
+
+std::string arguments_text(const Call& call) {
+  return dump_json(arguments_to_json(named_arguments(call)));
+}
+
+std::optional<Call> call_from(const SchemaPtr& schema, std::string_view arguments) {
+  try {
+    Call call = bind_arguments(schema, arguments_from_json(Json::parse(arguments)));
+    if (!reason_never_called(*schema) && !names_a_file(call)) return call;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+  return std::nullopt;
+}
+
+std::optional<Call> rebound(const Call& call, const SchemaPtr& schema) {
+  if (call.schema->text == schema->text) return Call{schema, call.arguments};
+  return call_from(schema, arguments_text(call));
+}
+
+void add_passed(std::vector<PassedCall>& calls, const std::vector<PassedCall>& later) {
+  constexpr std::size_t kMost = 64;
+  constexpr std::size_t kAlwaysTaken = 16;
+  std::vector<PassedCall> fresh = later;
+  std::erase_if(fresh, [&](const PassedCall& one) {
+    return std::ranges::count(calls, one.arguments, &PassedCall::arguments) > 0;
+  });
+  // The user's own may be more.
+  const std::size_t most = std::max({kMost, calls.size(), later.size()});
+  calls.resize(std::min(calls.size(), most - std::min(fresh.size(), kAlwaysTaken)));
+  fresh.resize(std::min(fresh.size(), most - calls.size()));
+  calls.insert(calls.end(), fresh.begin(), fresh.end());
+}
+
+}  // namespace conform

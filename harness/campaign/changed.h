@@ -1,0 +1,17 @@
+#pragma once
+
+#include "harness/campaign/plan.h"
+
+namespace conform {
+
+/// What to check of a build that differs from its baseline.
+struct ChangedCode {
+  std::vector<std::string> patterns;  ///< as for --op; never empty
+  std::vector<std::string> notes;
+  bool is_only_python = true;
+};
+
+/// Compares the two builds, and leaves the functions that differ with the workbench.
+ChangedCode changed_code(Workbench& workbench, const PairChoice& pairs);
+
+}  // namespace conform

@@ -1,0 +1,140 @@
+#include "harness/triage/witness.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "harness/triage/traits.h"
+
+namespace conform {
+namespace {
+
+constexpr std::size_t kMostStringsInAKey = 10'000;
+constexpr std::size_t kMostPassingCalls = 1000;
+
+std::string checked_arguments(const Json& json) {
+  arguments_from_json(json);
+  return dump_json(json);
+}
+
+std::vector<std::string> calls_field(const Json& object, const std::string& key) {
+  std::vector<std::string> calls;
+  if (!object.contains(key)) return calls;
+  if (!object[key].is_array()) throw InputError("'{}' must be a list of 'args'", key);
+  require_at_most(kMostPassingCalls, object[key].size(), "calls in '" + key + "'");
+  for (const Json& call : object[key]) calls.push_back(checked_arguments(call));
+  return calls;
+}
+
+}  // namespace
+
+std::vector<std::string> strings_field(const Json& object, const std::string& key) {
+  const Json value = object.value(key, Json::array());
+  require_at_most(kMostStringsInAKey, value.size(), "items in '" + key + "'");
+  std::vector<std::string> all;
+  for (const Json& item : value.is_array() ? value : Json::array({value})) {
+    if (!item.is_string()) throw InputError("'{}' must be a string or a list of strings", key);
+    all.push_back(item.get<std::string>());
+    require_at_most(kLongestName, all.back().size(), "bytes in '" + key + "'");
+  }
+  return all;
+}
+
+bool flag_field(const Json& object, const std::string& key) {
+  const Json value = object.value(key, Json(false));
+  if (!value.is_boolean()) throw InputError("'{}' must be true or false", key);
+  return value;
+}
+
+std::vector<std::string> needs_field(const Json& object) {
+  std::vector<std::string> needs = strings_field(object, "needs");
+  for (const std::string& need : needs) {
+    if (!is_trait(need)) throw InputError("unknown need '{}' (see docs/known-lists.md)", need);
+  }
+  return needs;
+}
+
+Likeness likeness_of(const Witness& witness, const Finding& finding) {
+  if (witness.mismatch.kind != finding.kind()) return Likeness::None;
+  // What comes from code that has not changed since is no new bug, whatever its case needs.
+  const bool is_same_code = !witness.code.empty() && finding.origin() != nullptr &&
+                            finding.origin()->code == witness.code;
+  if (witness.op != finding.op())
+    return is_same_code && witness.group == finding.group() ? Likeness::SameGroup : Likeness::None;
+  if (!is_same_code && (witness.mismatch.symptom != finding.evidence.mismatch.symptom ||
+                        !has_all(traits_of(finding.evidence), witness.needs)))
+    return Likeness::None;
+  return witness.pair == finding.pair ? Likeness::SamePair : Likeness::SameOverload;
+}
+
+Witness witness_for(const Finding& finding, const std::vector<PassedCall>& passed) {
+  constexpr std::size_t kMostKept = 40;
+  const Evidence& evidence = finding.evidence;
+  Witness witness{.op = finding.op(),
+                  .pair = finding.pair,
+                  .mode = evidence.mode.name,
+                  .mismatch = evidence.mismatch,
+                  .needs = finding.needs,
+                  .arguments = arguments_text(evidence.call),
+                  .is_unsteady = evidence.intermittent || evidence.is_hang(),
+                  .group = finding.group(),
+                  .code = finding.origin() != nullptr ? finding.origin()->code : "",
+                  .examples = finding.outline.examples,
+                  .passing = finding.outline.passing};
+  for (const Call& call : evidence.earlier) witness.earlier.push_back(arguments_text(call));
+  for (const PassedCall& call : passed) {
+    if (witness.passing.size() < kMostKept && std::ranges::count(call.modes, witness.mode) > 0 &&
+        std::ranges::count(witness.passing, call.arguments) == 0)
+      witness.passing.push_back(call.arguments);
+  }
+  return witness;
+}
+
+Json witness_to_json(const Witness& witness) {
+  Json json{{"op", witness.op},
+            {"subject", witness.pair.subject},
+            {"reference", witness.pair.reference},
+            {"kind", name(witness.mismatch.kind)},
+            {"symptom", witness.mismatch.symptom},
+            {"needs", witness.needs},
+            {"group", witness.group}};
+  if (witness.mismatch.place.result.value_or(0) > 0)
+    json["result"] = *witness.mismatch.place.result;
+  if (!witness.mode.empty()) json["mode"] = witness.mode;
+  if (!witness.code.empty()) json["code"] = witness.code;
+  if (witness.is_unsteady) json["unsteady"] = true;
+  if (!witness.examples.empty()) json["examples"] = witness.examples;
+  for (const std::string& call : witness.earlier) json["after"].push_back(Json::parse(call));
+  json["args"] = Json::parse(witness.arguments);
+  for (const std::string& call : witness.passing) json["passing"].push_back(Json::parse(call));
+  return json;
+}
+
+Witness witness_from_json(const Json& json) {
+  require_keys_among(
+      json, {"op", "subject", "reference", "kind", "symptom", "needs", "group", "result", "mode",
+             "code", "unsteady", "examples", "after", "args", "passing"});
+  for (const char* key : {"op", "subject", "reference", "kind", "symptom", "args"}) {
+    if (!json.contains(key)) throw InputError("a witness needs '{}'", key);
+  }
+  const Json result = json.value("result", Json(0U));
+  if (!result.is_number_unsigned()) throw InputError("'result' must be a whole number");
+  const auto text = [&](const char* key) { return string_field(json, key).value_or(""); };
+  const std::vector<std::string> examples = strings_field(json, "examples");
+  return {.op = text("op"),
+          .pair = {text("subject"), text("reference")},
+          .mode = text("mode"),
+          .mismatch = {.kind = parse_kind(text("kind")),
+                       .symptom = text("symptom"),
+                       .place = {.result = result.get<std::size_t>()}},
+          .needs = needs_field(json),
+          .arguments = checked_arguments(json["args"]),
+          .earlier = calls_field(json, "after"),
+          .is_unsteady = flag_field(json, "unsteady"),
+          .group = text("group"),
+          .code = text("code"),
+          .examples = {examples.begin(), examples.end()},
+          .passing = calls_field(json, "passing")};
+}
+
+}  // namespace conform

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/json.h"
+#include "core/run_results.h"
+
+namespace conform {
+
+/// The calls by which an entry of a known list stands for one finding (docs/known-lists.md).
+struct Witness {
+  std::string op;
+  Pair pair;
+  std::string mode;
+  Mismatch mismatch;
+  std::vector<std::string> needs;
+  std::string arguments;             ///< as `arguments_text` gives them
+  std::vector<std::string> earlier;  ///< the same, of the calls that must come first
+  /// To replay it would prove nothing, as it needs luck, or would take long, as it hangs.
+  bool is_unsteady = false;
+  std::string group;
+  std::string code;  ///< see `CodeOrigin::code`
+  std::set<std::string> examples;
+  std::vector<std::string> passing;
+};
+
+/// How closely a witness names a finding, before any call is run. The closest comes first.
+enum class Likeness { SamePair, SameOverload, SameGroup, None };
+
+Likeness likeness_of(const Witness& witness, const Finding& finding);
+
+/// `passed` are the calls that the finding's task has kept.
+Witness witness_for(const Finding& finding, const std::vector<PassedCall>& passed);
+
+Json witness_to_json(const Witness& witness);
+/// Throws InputError.
+Witness witness_from_json(const Json& json);
+
+/// One string or a list of them, under that key. Throws InputError.
+std::vector<std::string> strings_field(const Json& object, const std::string& key);
+/// False without the key. Throws InputError.
+bool flag_field(const Json& object, const std::string& key);
+/// Those of an entry or a witness. Throws InputError.
+std::vector<std::string> needs_field(const Json& object);
+
+}  // namespace conform

@@ -1,0 +1,189 @@
+"""Compares this build with the baseline's, for --changed (docs/regressions.md)."""
+
+from __future__ import annotations
+
+import ast
+import filecmp
+import os
+import re
+import sys
+import tokenize
+from collections.abc import Callable
+from types import FrameType, FunctionType
+from typing import Any
+
+import torch
+
+from .catalog import find_operator
+from .kernels import TORCH, Site, holds_kernels, short_path
+from .loaded_files import libraries
+from .reach import Reach, names_in
+from .sources import Statement, differences, first_new_line
+from .startup import IMPORTED
+
+Files = dict[str, dict[str, str]]
+#: Any fake call may run through these parts of PyTorch, and a compiled one through the others too.
+SHARED = ("_subclasses", "fx/experimental", "_dispatch", "_library", "_ops.py", "library.py")
+COMPILER = ("_dynamo", "_inductor", "_functorch", "_export", "export", "onnx", "fx")
+MOST_NAMED = 8
+
+
+def files_of_build() -> Files:
+    """PyTorch's and the imports' modules and libraries, by name."""
+    modules = {
+        name: file
+        for name, module in list(sys.modules.items())
+        if name.partition(".")[0] == "torch" or name in IMPORTED.modules
+        if str(file := getattr(module, "__dict__", {}).get("__file__")).endswith(".py")
+        if os.path.isfile(file) and (file.startswith(TORCH) or holds_kernels(file))
+    }
+    ours = (path for path in libraries() if re.search(r"/lib(torch|c10)[^/]*$", path))
+    return {
+        "modules": modules,
+        "libraries": {os.path.basename(path): path for path in (*ours, *IMPORTED.libraries)},
+    }
+
+
+def differing(old: dict[str, str], new: dict[str, str]) -> list[tuple[str | None, str]]:
+    return [
+        (old.get(name), file)
+        for name, file in sorted(new.items())
+        if name not in old
+        or not (os.path.samefile(old[name], file) or filecmp.cmp(old[name], file, shallow=False))
+    ]
+
+
+def text_of(file: str | None) -> str:
+    with tokenize.open(file or os.devnull) as source:
+        return source.read()
+
+
+def is_within(function: FunctionType, file: str, statement: Statement, bound: set[str]) -> bool:
+    code = function.__code__
+    if code.co_filename != file:
+        return False
+    inside = 0 <= code.co_firstlineno - statement.first_line < len(statement.lines)
+    return inside or bool(bound and bound & names_in(code))
+
+
+def mentioned_in(statement: Statement) -> list[Any]:
+    """The overloads for which it may register something."""
+    parts = (node for node in statement.outside_its_body() if isinstance(node, ast.Attribute))
+    names = {node.attr for node in parts if ast.unparse(node.value).endswith("aten")}
+    packets = (getattr(torch.ops.aten, name, None) for name in names)
+    return [getattr(one, name) for one in packets if one for name in one.overloads()]
+
+
+def some_of(names: list[str]) -> str:
+    more = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+def has_untold_kernel(name: str) -> bool:
+    """A Python function that was given to `Library.impl` is known to the dispatcher alone."""
+    places = re.findall(
+        r"^(?!debug)\S+: .*registered at (.+?):\d", torch._C._dispatch_dump(name), re.M
+    )
+    is_told = name in torch._library.custom_ops.OPDEFS
+    return not is_told and not all(place.endswith((".cpp", ".cc", ".cu", ".h")) for place in places)
+
+
+class Comparison:
+    def __init__(self, compiles: bool) -> None:
+        self.shared = tuple(TORCH + part for part in SHARED + (COMPILER if compiles else ()))
+        self.names: set[str] = set()
+        self.functions: list[Site] = []
+        self.untied: list[str] = []
+        self._reach: Reach | None = None
+
+    def widen(self, file: str) -> None:
+        is_pytorchs = file.startswith(TORCH) or re.search(r"/lib(torch|c10)[^/]*$", file)
+        self.names |= {"core"} if is_pytorchs and file not in IMPORTED.libraries else IMPORTED.ops
+
+    def reaching(self, is_meant: Callable[[FunctionType], bool]) -> list[Any]:
+        if not self._reach:
+            names = torch._C._dispatch_get_all_op_names()
+            ours = [name for name in names if name.startswith("aten::") or name in IMPORTED.ops]
+            self._reach = Reach(list(map(find_operator, ours)))
+        return self._reach.overloads(is_meant)
+
+    def add_statement(self, file: str, statement: Statement) -> None:
+        nodes = [] if statement.is_function else statement.outside_its_body()
+        bound = {
+            one.id for one in nodes if isinstance(one, ast.Name) and type(one.ctx) is ast.Store
+        }
+        ops = self.reaching(lambda function: is_within(function, file, statement, bound))
+        ops += mentioned_in(statement)
+        self.names |= {
+            op.name() for op in ops if op.namespace == "aten" or op.name() in IMPORTED.ops
+        }
+        if not file.startswith(TORCH):
+            self.names |= set(filter(has_untold_kernel, IMPORTED.ops))
+        is_inert = isinstance(statement.node, ast.Import | ast.ImportFrom) or "__all__" in bound
+        if not ops and not is_inert and (holds_kernels(file) or file.startswith(self.shared)):
+            self.untied.append(f"{statement.name} ({short_path(file)})")
+            self.widen(file)
+
+    def add_file(self, old_file: str | None, file: str) -> None:
+        old, new = differences(text_of(old_file), text_of(file))
+        self.names |= {op.name() for gone in old for op in mentioned_in(gone)}
+        for statement in new:
+            self.add_statement(file, statement)
+            last = statement.first_line + len(statement.lines) - 1
+            site = {"file": short_path(file), "line": first_new_line(statement, old)}
+            site |= {"function": statement.name, "path": file}
+            self.functions.append(site | {"lines": [statement.first_line, last]})
+
+
+def compare_with(baseline: Files, compiles: bool) -> dict[str, Any]:
+    own, comparison = files_of_build(), Comparison(compiles)
+    compiled = [file for _, file in differing(baseline["libraries"], own["libraries"])]
+    for file in compiled:
+        comparison.widen(file)
+    for old_file, file in differing(baseline["modules"], own["modules"]):
+        # Between releases, hundreds differ that could only widen the check as it is already.
+        if holds_kernels(file) or "core" not in comparison.names:
+            comparison.add_file(old_file, file)
+    wide = "Core ATen" if "core" in comparison.names else "every imported operator"
+    notes = []
+    if names := [f"{one['function']} ({one['file']})" for one in comparison.functions]:
+        notes.append(f"Python code that differs from the baseline: {some_of(names)}.")
+    if compiled:
+        changed = some_of([os.path.basename(file) for file in compiled])
+        notes.append(f"Compiled code differs from the baseline ({changed}), so {wide} is checked.")
+    elif comparison.untied:
+        notes.append(f"Any call may reach {some_of(comparison.untied)}, so {wide} is checked.")
+    return {
+        "patterns": [x if "." in x or x == "core" else f"{x}.default" for x in comparison.names],
+        "functions": comparison.functions,
+        "notes": notes,
+        "only_python": not compiled,
+    }
+
+
+def changed_site(run: Callable[[], None], changed: list[Site], suspect: Site | None) -> Site | None:
+    """Of those that the call enters: the one in which the suspect lies, else the last."""
+    by_path: dict[str, list[Site]] = {}
+    for site in changed:
+        by_path.setdefault(site["path"], []).append(site)
+    entered: list[Site] = []
+
+    def on_event(frame: FrameType, event: str, argument: object) -> None:
+        code = frame.f_code
+        for site in by_path.get(code.co_filename, ()) if event == "call" else ():
+            if site["lines"][0] <= code.co_firstlineno <= site["lines"][1]:
+                entered.append(site)
+
+    sys.setprofile(on_event)
+    try:
+        run()
+    finally:
+        sys.setprofile(None)
+    holding = [
+        site
+        for site in entered
+        if suspect and site["file"] == suspect["file"]
+        if site["lines"][0] <= suspect["line"] <= site["lines"][1]
+    ]
+    sites = holding or entered
+    return {key: sites[-1][key] for key in ("file", "line", "function")} if sites else None
