@@ -111,6 +111,7 @@ void set_up_torch(const Options& options, const std::vector<PairChoice>& choices
     worker.start_limit = std::min(worker.start_limit, *options.check.time + Seconds(4));
   for (const PairChoice& choice : choices) {
     worker.sides.insert(worker.sides.end(), choice.subjects.begin(), choice.subjects.end());
+    if (choice.may_be_compiled()) worker.sides.emplace_back("torch-aot");
     if (choice.reference) worker.sides.push_back(*choice.reference);
   }
   std::ranges::sort(worker.sides);
@@ -162,7 +163,15 @@ std::unique_ptr<Session> start_session(const Options& options,
   if (!earlier && workbench.baseline() != nullptr)
     earlier = RunResults{.versions = {{"torch", *workbench.baseline()->torch_version()}}};
   if (earlier) judge.set_against(*std::move(earlier));
-  return std::make_unique<Session>(options, heading_of(options, workbench), std::move(judge));
+  RunResults heading = heading_of(options, workbench);
+  if (workbench.torch_version() && std::ranges::any_of(choices, &PairChoice::may_be_compiled)) {
+    try {
+      workbench.make("torch-aot");
+    } catch (const InputError& error) {
+      heading.note(fmt::format("Backward passes are not checked: {}.", error.what()));
+    }
+  }
+  return std::make_unique<Session>(options, std::move(heading), std::move(judge));
 }
 
 void replay_against(const Options& options, const std::vector<Task>& tasks,
@@ -211,7 +220,14 @@ Campaign::Campaign(const Options& options, Workbench& workbench)
     throw InputError("--op is required");
   std::vector<std::string> errors;
   const std::vector<StoredCase> stored = load_corpus(options, errors);
-  session = start_session(options, {options.pairs}, workbench);
+  PairChoice pairs = options.pairs;
+  std::vector<std::string> named = options.ops;
+  for (const StoredCase& one : stored) {
+    if (options.ops.empty()) named.push_back(one.file.op);
+  }
+  pairs.may_be_custom =
+      !names_only_aten(named) || (options.ops.empty() && !options.worker.imports.empty());
+  session = start_session(options, {pairs}, workbench);
   std::string decisive =
       fmt::format("{} {} {} {}", join(part_of(options.words[0], options), " "),
                   options.check.time.value_or(Seconds()).count(), workbench.torch_stamp(),

@@ -40,16 +40,15 @@ bool has_namespace(const Catalog& catalog, std::string_view space) {
   return next != catalog.names().end() && next->starts_with(prefix);
 }
 
-/// "output_path" for "outputPath2".
-std::string in_snake_case(std::string_view name) {
-  std::string words;
-  unsigned char previous = 0;
-  for (const unsigned char letter : name) {
-    if (std::isupper(letter) != 0 && std::islower(previous) != 0) words += '_';
-    words += std::isalpha(letter) != 0 ? static_cast<char>(std::tolower(letter)) : '_';
-    previous = letter;
+/// One that cannot be read must not stop the others.
+Schema schema_or_stand_in(const std::string& text) {
+  try {
+    return parse_schema(text);
+  } catch (const InputError& error) {
+    Schema schema = parse_schema(overload_name(text) + "() -> ()");
+    schema.defect = error.what();
+    return schema;
   }
-  return words;
 }
 
 bool is_word_for_a_file(std::string_view word) {
@@ -102,7 +101,7 @@ SchemaPtr Catalog::find(std::string_view name) const {
   const Entry& entry = found->second;
   const std::lock_guard lock(parsing_);
   if (!entry.parsed) {
-    Schema schema = parse_schema(entry.text);
+    Schema schema = schema_or_stand_in(entry.text);
     for (const std::string_view tag : split(entry.tags, ' ')) schema.tags.emplace(tag);
     entry.parsed = std::make_shared<const Schema>(std::move(schema));
   }
@@ -150,10 +149,10 @@ std::string qualified_name(std::string_view spelling, const Catalog& catalog) {
 std::optional<std::string> reason_never_called(const Schema& schema) {
   static const Rows kRows = read_rows(embedded_text(operator_files(), "never-called.txt"));
   if (auto reason = listed_reason(kRows, schema)) return reason;
+  if (!schema.defect.empty()) return "its schema cannot be read: " + schema.defect;
   for (const Parameter& parameter : schema.arguments) {
     if (parameter.type.base != BaseType::String) continue;
-    const std::string words = in_snake_case(parameter.name);
-    if (std::ranges::any_of(split(words, '_'), is_word_for_a_file))
+    if (std::ranges::any_of(parameter.words, is_word_for_a_file))
       return fmt::format("its argument '{}' names a file", parameter.name);
   }
   return std::nullopt;

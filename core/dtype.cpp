@@ -28,7 +28,7 @@ constexpr FloatFormat kSingle{24, -126, FLT_MAX, true};
 constexpr FloatFormat kDouble{53, -1022, DBL_MAX, true};
 
 // In the order of DType.
-constexpr std::array<Facts, 24> kFacts{{
+constexpr std::array<Facts, 26> kFacts{{
     {"bool", "", 11, Category::Bool, 1},
     {"uint8", "byte", 0, Category::Integer, 1},
     {"int8", "char", 1, Category::Integer, 1},
@@ -52,6 +52,8 @@ constexpr std::array<Facts, 24> kFacts{{
     {"qint8", "", 12, Category::Opaque, 1},
     {"quint8", "", 13, Category::Opaque, 1},
     {"qint32", "", 14, Category::Opaque, 4},
+    {"float8_e8m0fnu", "", 44, Category::Opaque, 1},
+    {"float4_e2m1fn_x2", "", 45, Category::Opaque, 1},
     {"other", "", -1, Category::Opaque, 1},
 }};
 

@@ -33,6 +33,8 @@ enum class DType {
   QInt8,
   QUInt8,
   QInt32,
+  Float8E8M0FNU,
+  Float4E2M1FNX2,
   Other,
 };
 

@@ -116,6 +116,8 @@ struct Evidence {
   bool has_backward = false;   ///< the sides ran a backward pass too
   bool is_given = false;       ///< the user gave this very call
   std::optional<Since> since;  ///< if that was found out
+  /// Why no caller may be meant to make this call, if a kernel has said so.
+  std::string doubt;
 
   bool is_regression() const { return since == Since::Regressed; }
   bool is_hang() const { return subject.hung_after > 0 || reference.hung_after > 0; }

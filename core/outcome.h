@@ -118,9 +118,17 @@ struct Outcome {
   std::vector<std::string> gradients;
   bool failed_in_backward = false;
 
+  // Of a custom operator's refusal:
+
+  std::string check;           ///< the source of the statement that raised
+  bool is_deliberate = false;  ///< its author's own check did
+  bool is_ruled_out = false;   ///< a stated precondition did, before any kernel ran
+  std::string doubt;           ///< why it may be no fault, if so
+
   static Outcome failure(Status status, std::string message) {
     return {.status = status, .message = std::move(message)};
   }
+  static Outcome hang(double seconds);
   static Outcome declined(Gap gap, std::string message) {
     return {.status = Status::Declined, .message = std::move(message), .gap = gap};
   }

@@ -57,7 +57,7 @@ TensorResult tensor_result_from_json(const Json& json) {
     if (size.factor == 0) throw InputError("a size has a factor of 0");
     if (tensor.open_sizes.back().dim >= tensor.sizes.size()) throw InputError("no such dimension");
   }
-  if (json.contains("values") && tensor.dtype != DType::Other) {
+  if (json.contains("values") && category(tensor.dtype) != Category::Opaque) {
     tensor.elements = elements_from_json(json, tensor);
   }
   return tensor;
@@ -102,6 +102,12 @@ Json result_to_json(const Result& result) {
 
 }  // namespace
 
+Outcome Outcome::hang(double seconds) {
+  return {.status = Status::Crashed,
+          .message = fmt::format("hung for {} s", seconds),
+          .hung_after = seconds};
+}
+
 Outcome outcome_from_json(const Json& json) {
   const auto status = std::ranges::find(kStatuses, json.at("status").get_ref<const std::string&>());
   if (status == kStatuses.end()) throw InputError("unknown status {}", dump_json(json["status"]));
@@ -123,6 +129,10 @@ Outcome outcome_from_json(const Json& json) {
       value.get_to(outcome.gradients);
     } else if (key == "in_backward") {
       outcome.failed_in_backward = true;
+    } else if (key == "check" || key == "doubt") {
+      value.get_to(key == "check" ? outcome.check : outcome.doubt);
+    } else if (key == "deliberate" || key == "ruled_out") {
+      value.get_to(key == "deliberate" ? outcome.is_deliberate : outcome.is_ruled_out);
     } else if (key == "gap") {
       outcome.gap = parse_gap(value.get_ref<const std::string&>());
     } else if (key == "hung_after") {

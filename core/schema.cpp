@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/argument.h"
+#include "core/call.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -125,6 +126,16 @@ Value parse_literal(std::string_view text) {
   return *end == 0 ? Value(real) : Value(word);
 }
 
+/// PyTorch takes `int mode=0.0` and `bool flag=0`.
+Value default_as(const Type& type, Value literal) {
+  if (type.base == BaseType::Other) return literal;
+  for_each_item(literal, [&](Value& item) {
+    if (item.is<Scalar>() && type.is_integer()) item = item.as<Scalar>().to_int();
+    if (item.is<Scalar>() && type.base == BaseType::Bool) item = item.as<Scalar>().to_bool();
+  });
+  return literal.is<None>() ? literal : coerce(literal, type);
+}
+
 Parameter parse_parameter(std::string_view text, bool is_aten) {
   const std::size_t equals = find_outermost(text, "=");
   const std::string_view declaration = trim(text.substr(0, equals));
@@ -136,11 +147,10 @@ Parameter parse_parameter(std::string_view text, bool is_aten) {
   if (is_aten && parameter.name == "dtype" && parameter.type.base == BaseType::Int) {
     parameter.type.base = BaseType::DType;
   }
-  if (equals != kNowhere) {
-    const Value literal = parse_literal(trim(text.substr(equals + 1)));
-    const bool as_it_is = parameter.type.base == BaseType::Other;
-    parameter.default_value = as_it_is ? literal : coerce(literal, parameter.type);
-  }
+  parameter.words = words_of_name(parameter.name);
+  if (equals != kNowhere)
+    parameter.default_value =
+        default_as(parameter.type, parse_literal(trim(text.substr(equals + 1))));
   return parameter;
 }
 

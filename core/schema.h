@@ -44,8 +44,9 @@ struct Parameter {
   Type type;
   std::optional<Value> default_value;
   bool keyword_only = false;
-  std::string alias_set;  ///< the `a` of `Tensor(a!)`; empty without an annotation
-  bool written = false;   ///< the `!`
+  std::string alias_set;           ///< the `a` of `Tensor(a!)`; empty without an annotation
+  bool written = false;            ///< the `!`
+  std::vector<std::string> words;  ///< of its name
 
   bool is_out() const { return written && keyword_only; }
 };
@@ -58,7 +59,9 @@ struct Schema {
   std::vector<Parameter> results;
   /// PyTorch's tags ("core", "pointwise", …), and "composite" for a CompositeImplicit kernel.
   std::set<std::string, std::less<>> tags;
+  std::string defect;  ///< why its text could not be read, in which case it has no arguments
 
+  bool is_custom() const { return !name.starts_with("aten::"); }
   std::optional<std::size_t> find(std::string_view argument) const;
   bool has_tag(std::string_view tag) const { return tags.contains(tag); }
   bool has_out() const;

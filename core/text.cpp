@@ -74,6 +74,18 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
   return text;
 }
 
+std::vector<std::string> words_of_name(std::string_view name) {
+  std::string spaced;
+  unsigned char previous = 0;
+  for (const unsigned char letter : name) {
+    if (std::isupper(letter) != 0 && std::islower(previous) != 0) spaced += ' ';
+    spaced += std::isalpha(letter) != 0 ? static_cast<char>(std::tolower(letter)) : ' ';
+    previous = letter;
+  }
+  const std::vector<std::string_view> words = split(spaced, ' ');
+  return {words.begin(), words.end()};
+}
+
 bool glob_matches(const std::string& pattern, const std::string& text) {
   if (pattern.find_first_of("*?[\\") == pattern.npos) return pattern == text;
   return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;

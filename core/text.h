@@ -17,6 +17,9 @@ bool contains(std::string_view text, std::string_view part);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 
+/// "output" and "path" for "outputPath2" or "output_path".
+std::vector<std::string> words_of_name(std::string_view name);
+
 /// Shell-style matching: `*`, `?` and `[…]`.
 bool glob_matches(const std::string& pattern, const std::string& text);
 

@@ -49,8 +49,9 @@ class Turn final : public Target {
         loop_(order.task, *subject_, *reference_, Collector::Keep::Smallest,
               {.run = order.end, .share = order.length.value_or(Seconds())}),
         generator_(order.task.schema, workbench.catalog(),
-                   draw_options(loop_.examiner, settings.check),
-                   [this](const Call& call) { return loop_.examiner.ask_reference(call); }),
+                   draw_options(order.task, loop_.examiner, settings.check),
+                   std::bind_front(&Examiner::ask_validity, &loop_.examiner),
+                   std::bind_front(&Examiner::constants_in_source, &loop_.examiner)),
         choices_(random_choices(order.seed)),
         shelf_(settings.corpus, order.task) {
     loop_.set_against_baseline(sides_);
@@ -81,9 +82,9 @@ class Turn final : public Target {
       frontier_.add(one.drawn, verdict, *choices_);
       add_native_branches(verdict.trail.branches);
       if (is_stored_) {
-        generator_.learn(one.drawn, verdict.reference, verdict.subject_refused);
+        generator_.learn(one.drawn, verdict.on_validity(), verdict.subject_refused);
       } else {
-        generator_.observe(one.drawn, verdict.reference, verdict.subject_refused);
+        generator_.observe(one.drawn, verdict.on_validity(), verdict.subject_refused);
       }
       features = features_of(one.drawn.call, verdict);
       update_shelf(features, verdict);

@@ -63,6 +63,7 @@ void add_evidence(const Evidence& evidence, Json& json) {
   json["place"] = place_to_json(evidence.mismatch.place);
   json["outcomes"] = Json::array(
       {stored_outcome(evidence.subject, kind), stored_outcome(evidence.reference, kind)});
+  if (!evidence.doubt.empty()) json["doubt"] = evidence.doubt;
   if (evidence.since) json["then"] = name(*evidence.since);
   if (!evidence.mode.name.empty()) json["mode"] = evidence.mode.name;
   set_flags(json, {{"symbolic", evidence.mode.symbolic},
@@ -84,6 +85,7 @@ Evidence evidence_from_json(const Json& json, const SchemaPtr& schema) {
                     .moved = json.value("moved", false),
                     .has_backward = json.value("backward", false),
                     .is_given = json.value("given", false)};
+  evidence.doubt = json.value("doubt", "");
   if (json.contains("then")) evidence.since = parse_since(json["then"].get<std::string>());
   if (json.contains("resized")) evidence.resized = call_of(json["resized"]);
   for (const Json& arguments : json.value("after", Json()))

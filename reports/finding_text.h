@@ -28,6 +28,11 @@ Lines traceback_lines(const Finding& finding);
 std::string message_of(const Finding& finding);
 std::string triage_text(const Triage& triage);
 
+/// In a word or two, for a finding that has a `garbage`.
+inline std::string_view why_minor(const Finding& finding) {
+  return finding.evidence.moved || finding.kind() == Kind::Missing ? "assumed" : "garbage input";
+}
+
 inline bool has_ordinary_file(const Finding& finding) {
   return &finding.ordinary() != &finding.evidence;
 }

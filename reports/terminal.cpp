@@ -53,7 +53,8 @@ Lines cause_row(const Cause& cause) {
   return {shown.id(), std::string(name(shown.kind())),
           printable(shown.op()) + (more > 0 ? fmt::format(" +{}", more) : ""),
           printable(shown.pair.subject),
-          clipped(gist_of(shown), 72) + (shown.garbage.empty() ? "" : " [garbage input]")};
+          clipped(gist_of(shown), 72) +
+              (shown.garbage.empty() ? "" : fmt::format(" [{}]", why_minor(shown)))};
 }
 
 /// "12 size, 3 stride"

@@ -38,10 +38,12 @@ std::vector<Lines> gap_rows(const RunResults& run) {
 Lines unchecked_lines(const RunResults& run) {
   std::map<std::string_view, std::map<std::string, std::vector<std::string>>> subjects;
   for (const OpSummary& op : run.ops) {
-    const std::string_view trouble = op.got_no_turn()                   ? "Out of time"
-                                     : op.status == Coverage::Unreached ? "No valid case"
-                                     : op.endings.is_mostly_unjudged()  ? "Mostly without a verdict"
-                                                                        : "";
+    const std::string_view trouble =
+        op.got_no_turn()                                                 ? "Out of time"
+        : op.status == Coverage::Unreached                               ? "No valid case"
+        : op.valid > 0 && op.compared == 0 && op.endings.mismatched == 0 ? "Nothing compared"
+        : op.endings.is_mostly_unjudged() ? "Mostly without a verdict"
+                                          : "";
     if (!trouble.empty()) subjects[trouble][op.op].push_back(op.pair.subject);
   }
   Lines lines;

@@ -148,9 +148,11 @@ void CaseLoop::conclude(const Case& one, Verdict verdict, const Observer& observ
     if (gap) verdict.no_verdict = gap;
     return gap.has_value();
   });
-  for (const Evidence& death : examiner.take_deaths_aside()) {
+  for (Evidence& death : examiner.take_deaths_aside()) {
     // An `out=` form is drawn by way of its sibling, whose deaths are its own task's to find.
-    if (death.call.op() == task_.schema->name) collector.add_death_aside(death);
+    if (death.call.op() != task_.schema->name) continue;
+    death.doubt = examiner.doubt_about(death);
+    collector.add_death_aside(death);
   }
   if (refused_in_a_row_ == 0 && verdict.reference.refused()) tally.mark();
   tally.count(one.drawn.call, verdict, one.is_given);

@@ -23,7 +23,8 @@ Call with_gradients(const Pairing& sides, Call call) {
     if (!sides.compiles()) seed = 31 * seed + tensor.storage_size() + tensor.rank();
   });
   const std::unique_ptr<Choices> choices = random_choices(seed);
-  if (!choices->chance(runs_backward ? 55 : 5)) return call;
+  const int percent = !runs_backward ? 5 : call.schema->has_tag("without_autograd") ? 25 : 55;
+  if (!choices->chance(percent)) return call;
   const auto incoming =
       static_cast<Gradient>(runs_backward ? 1 + choices->weighted({55, 15, 15, 15}) : 1);
   for (const auto& slot : call.tensors()) {
@@ -39,8 +40,8 @@ GeneratedCases::GeneratedCases(const SchemaPtr& schema, const Catalog& catalog,
                                std::int64_t count)
     : examiner_(examiner),
       options_(options),
-      generator_(schema, catalog, options,
-                 [&examiner](const Call& call) { return examiner.ask_reference(call); }),
+      generator_(schema, catalog, options, std::bind_front(&Examiner::ask_validity, &examiner),
+                 std::bind_front(&Examiner::constants_in_source, &examiner)),
       choices_(random_choices(seed)),
       seeds_(&corpus) {
   for (const Call& call : corpus) {
@@ -73,11 +74,11 @@ Call GeneratedCases::at_other_sizes(Call call) {
   const std::unique_ptr<Choices> choices = random_choices(signature);
   Draw draw(*choices, options_);
   Call resized = with_other_sizes(draw, call);
-  return examiner_.ask_reference(resized).returned() ? resized : call;
+  return examiner_.ask_validity(resized).returned() ? resized : call;
 }
 
 void GeneratedCases::observe(const Case& one, const Verdict& verdict) {
-  generator_.observe(one.drawn, verdict.reference, verdict.subject_refused);
+  generator_.observe(one.drawn, verdict.on_validity(), verdict.subject_refused);
 }
 
 }  // namespace conform

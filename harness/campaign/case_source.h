@@ -53,6 +53,7 @@ class GeneratedCases final : public GivenCases {
 
   std::optional<Case> next() override;
   void observe(const Case& one, const Verdict& verdict) override;
+  void allow_more(std::int64_t count) { left_ += count; }
   Generator& generator() { return generator_; }
   Choices& choices() { return *choices_; }
 

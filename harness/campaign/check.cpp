@@ -14,13 +14,14 @@ namespace conform {
 namespace {
 
 /// A short run still meets a good many signatures, and a long one makes the most of each.
-std::int64_t cases_per_signature(const Examiner& examiner, const CheckSettings& settings) {
+std::int64_t cases_per_signature(const Task& task, const Examiner& examiner,
+                                 const CheckSettings& settings) {
   constexpr std::int64_t kLeastSignatures = 24;
   constexpr std::int64_t kMostCases = 50;
   constexpr std::int64_t kValueSetsInAGraph = 6;
   if (!examiner.compiles()) return 0;
-  if (examiner.has_storage()) return kValueSetsInAGraph;
-  return std::clamp<std::int64_t>(case_budget(examiner, settings) / kLeastSignatures, 1,
+  if (examiner.has_storage()) return task.schema->is_custom() ? 2 : kValueSetsInAGraph;
+  return std::clamp<std::int64_t>(case_budget(task, examiner, settings) / kLeastSignatures, 1,
                                   kMostCases);
 }
 
@@ -29,48 +30,64 @@ TaskResult run_task(const Task& task, const CheckSettings& settings, const Catal
   constexpr Seconds kBetweenReports{10};
   if (const auto reason = obstacle_to(task)) return skipped(task, *reason);
   CaseLoop loop(task, sides, Collector::Keep::Smallest, deadlines);
-  const DrawOptions options = draw_options(loop.examiner, settings);
+  const DrawOptions options = draw_options(task, loop.examiner, settings);
   GeneratedCases cases(task.schema, catalog, options, loop.examiner, settings.corpus,
-                       seed_of(task, settings.seed), case_budget(loop.examiner, settings));
+                       seed_of(task, settings.seed), case_budget(task, loop.examiner, settings));
   if (options.extreme_values) cases.generator().lead_with(sweeps(task.schema, settings.dtypes));
   auto next_report = Clock::now() + kBetweenReports;
-  loop.run(cases, [&](const Case& /*one*/, Verdict& /*verdict*/) {
+  const auto report_now_and_then = [&](const Case& /*one*/, Verdict& /*verdict*/) {
     // Confirming restarts the sides, which would cost one that compiles all that it has compiled.
     if (!on_result || loop.examiner.compiles() || Clock::now() < next_report) return;
     TaskResult partial = loop.result();
     partial.summary.is_cut_short = true;
     on_result(partial);
     next_report = Clock::now() + kBetweenReports;
-  });
+  };
+  loop.run(cases, report_now_and_then);
+  // Where a usual budget has shown several faults, another is likely to show more.
+  constexpr int kMostRounds = 4;
+  const bool may_go_on = !settings.cases && !settings.time && !loop.examiner.compiles();
+  for (int round = 1, causes = 1; may_go_on && round < kMostRounds; ++round) {
+    const int before = std::exchange(causes, loop.collector.serious_causes());
+    if (causes <= before) break;
+    cases.allow_more(case_budget(task, loop.examiner, settings));
+    loop.run(cases, report_now_and_then);
+  }
   return loop.result();
 }
 
 }  // namespace
 
-std::int64_t case_budget(const Examiner& examiner, const CheckSettings& settings) {
+std::int64_t case_budget(const Task& task, const Examiner& examiner,
+                         const CheckSettings& settings) {
   if (settings.cases) return *settings.cases;
   if (settings.time) return std::numeric_limits<std::int64_t>::max();
+  // To a compiler a custom operator is one node, with few ways through it.
+  constexpr std::int64_t kCasesForOneNode = 40;
+  if (task.schema->is_custom() && examiner.subject().compiles_graphs()) return kCasesForOneNode;
   return std::min(examiner.subject().usual_cases, examiner.reference().usual_cases);
 }
 
-DrawOptions draw_options(const Examiner& examiner, const CheckSettings& settings) {
+DrawOptions draw_options(const Task& task, const Examiner& examiner,
+                         const CheckSettings& settings) {
   const Capabilities& subject = examiner.subject();
   const Capabilities& reference = examiner.reference();
   const bool values = subject.holds_data && reference.holds_data;
   const bool devices = subject.devices == Devices::Labels && !reference.has_own_device();
   const bool for_compilers = values && examiner.compiles() && examiner.has_storage();
-  return {
-      .values = values,
-      .extreme_values = values && (subject.gives_bounds || reference.gives_bounds || for_compilers),
-      .all_dtypes = subject.all_dtypes && reference.all_dtypes,
-      .devices = devices,
-      .mixed_devices = devices && reference.devices == Devices::Labels && !subject.all_dtypes &&
-                       !reference.all_dtypes,
-      .huge_sizes = !subject.holds_data && !reference.holds_data,
-      .dtypes = settings.dtypes,
-      .cases_per_signature = cases_per_signature(examiner, settings),
-      .for_compilers = for_compilers,
-      .without_seeds = settings.without_seeds};
+  return {.values = values,
+          .extreme_values = values && (subject.gives_bounds || reference.gives_bounds ||
+                                       (for_compilers && !task.schema->is_custom())),
+          .all_dtypes = subject.all_dtypes && reference.all_dtypes,
+          .devices = devices,
+          .mixed_devices = devices && reference.devices == Devices::Labels && !subject.all_dtypes &&
+                           !reference.all_dtypes,
+          .huge_sizes = !subject.holds_data && !reference.holds_data,
+          .dtypes = settings.dtypes,
+          .cases_per_signature = cases_per_signature(task, examiner, settings),
+          .for_compilers = for_compilers,
+          .without_seeds = settings.without_seeds,
+          .chooses = (subject.keeps_state || reference.keeps_state) && !examiner.compiles()};
 }
 
 std::optional<std::string> obstacle_to(const Task& task) {

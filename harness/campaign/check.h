@@ -37,8 +37,8 @@ std::vector<TaskResult> run_tasks(
     const OnResult& on_result,
     const std::function<TaskResult(std::size_t, Sides&, const Deadlines&)>& run);
 
-std::int64_t case_budget(const Examiner& examiner, const CheckSettings& settings);
-DrawOptions draw_options(const Examiner& examiner, const CheckSettings& settings);
+std::int64_t case_budget(const Task& task, const Examiner& examiner, const CheckSettings& settings);
+DrawOptions draw_options(const Task& task, const Examiner& examiner, const CheckSettings& settings);
 
 /// Why no call can be made for the task, if so.
 std::optional<std::string> obstacle_to(const Task& task);

@@ -17,6 +17,7 @@ namespace conform {
 namespace {
 
 constexpr int kMostTriesWithArguments = 3;
+constexpr int kMostProbesOfArguments = 40;
 /// Only the hang that is reported has to last the whole time limit.
 constexpr double kPatienceAfterAHang = 0.05;
 
@@ -42,10 +43,8 @@ void Collector::start_from(std::vector<Finding> findings) {
 
 Finding* Collector::finding_for(const Evidence& evidence) {
   const auto fit = [&](const Finding& finding) {
-    if (!explains(finding, evidence)) return -1;
-    const int needs = static_cast<int>(finding.needs.size());
-    if (finding.evidence.is_regression() == evidence.is_regression()) return 1 + needs;
-    return evidence.is_regression() ? -1 : 0;
+    if (!explains(finding, evidence) || outweighs(evidence, finding.evidence)) return -1;
+    return outweighs(finding.evidence, evidence) ? 0 : 1 + static_cast<int>(finding.needs.size());
   };
   const auto best = std::ranges::max_element(findings_, {}, fit);
   return best == findings_.end() || fit(*best) < 0 ? nullptr : &*best;
@@ -56,7 +55,7 @@ std::optional<NoVerdict> Collector::add(const Evidence& evidence, bool tampered)
   std::optional<NoVerdict> gap = fold(evidence, tampered);
   Finding* finding =
       gap || severity(evidence.mismatch.kind) == Severity::Low ? nullptr : finding_for(evidence);
-  if (finding == nullptr) return gap;
+  if (finding == nullptr || outweighs(finding->evidence, evidence)) return gap;
   Outline& outline = finding->outline;
   if (outline.failing.size() < kMostFailingCalls && largest_tensor(evidence.call) <= kLargestDrawn)
     outline.failing.insert(digest_of(arguments_text(evidence.call)));
@@ -66,6 +65,7 @@ std::optional<NoVerdict> Collector::add(const Evidence& evidence, bool tampered)
 
 std::optional<NoVerdict> Collector::fold(const Evidence& evidence, bool tampered) {
   Finding* known = finding_for(evidence);
+  if (known != nullptr && outweighs(known->evidence, evidence)) return std::nullopt;
   keep_if_least_odd(evidence, known, tampered);
   if (evidence.mismatch.kind == Kind::Crash) {
     add_crash(evidence, tampered, known);
@@ -100,7 +100,7 @@ std::optional<NoVerdict> Collector::fold(const Evidence& evidence, bool tampered
 }
 
 void Collector::keep_if_least_odd(const Evidence& evidence, const Finding* known, bool tampered) {
-  if (severity(evidence.mismatch.kind) == Severity::Low) return;
+  if (severity(evidence.mismatch.kind) == Severity::Low || !evidence.doubt.empty()) return;
   // Nothing has checked that the arguments of such a call suit each other.
   constexpr int kIfUnchecked = 50;
   const int oddness = oddities_of(evidence).weight +
@@ -117,7 +117,8 @@ void Collector::diagnose_findings() {
   for (Finding& finding : findings_) {
     const std::pair<int, Evidence>* seen = nullptr;
     for (const auto& [cause, one] : least_odd_) {
-      if (explains(finding, one.second) && (seen == nullptr || one.first < seen->first))
+      if (explains(finding, one.second) && !outweighs(finding.evidence, one.second) &&
+          (seen == nullptr || one.first < seen->first))
         seen = &one;
     }
     const bool may_be_less_odd =
@@ -130,9 +131,28 @@ void Collector::diagnose_findings() {
 }
 
 bool Collector::may_hide_another_cause(const Finding& finding, const Evidence& evidence) {
-  return severity(finding.kind()) == Severity::High &&
-         arguments_among(traits_of(evidence.call)) != needed_arguments(finding) &&
-         tries_with_arguments_[finding.cause()]++ < kMostTriesWithArguments;
+  const Traits needed = needed_arguments(finding);
+  auto& [probes, shrinks] = tries_with_arguments_[finding.cause()];
+  if (severity(finding.kind()) != Severity::High || shrinks == kMostTriesWithArguments ||
+      probes == kMostProbesOfArguments || arguments_among(traits_of(evidence.call)) == needed)
+    return false;
+  ++probes;
+  Call plain = evidence.call;
+  for (std::size_t i = 0; i < plain.arguments.size(); ++i) {
+    const Parameter& parameter = plain.schema->arguments[i];
+    if ((parameter.default_value || parameter.type.optional) &&
+        !needed.contains("arg:" + parameter.name))
+      plain.arguments[i] = parameter.default_value.value_or(None{});
+  }
+  if (repeats_are_sound(plain) && examiner_.reproduce(plain, evidence)) return false;
+  ++shrinks;
+  return true;
+}
+
+int Collector::serious_causes() const {
+  return static_cast<int>(std::ranges::count_if(findings_, [](const Finding& one) {
+    return severity(one.kind()) > Severity::Low && one.evidence.doubt.empty();
+  }));
 }
 
 void Collector::add_death_aside(const Evidence& evidence) {

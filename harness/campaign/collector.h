@@ -28,6 +28,7 @@ class Collector {
   std::optional<NoVerdict> add(const Evidence& evidence, bool tampered);
   /// A death on a call that was no case.
   void add_death_aside(const Evidence& evidence);
+  int serious_causes() const;
   /// The findings so far, each with what fresh processes need to show it again.
   std::vector<Finding> confirmed(OpSummary& summary);
 
@@ -35,7 +36,7 @@ class Collector {
   std::optional<NoVerdict> fold(const Evidence& evidence, bool tampered);
   /// The most specific one that fits.
   Finding* finding_for(const Evidence& evidence);
-  /// The case gives arguments that the finding does not need, and few such have been shrunk yet.
+  /// The case gives arguments that the finding does not need, and does not fail without them.
   bool may_hide_another_cause(const Finding& finding, const Evidence& evidence);
   void add_crash(const Evidence& evidence, bool tampered, Finding* known);
   void add_hang(const Evidence& evidence, bool tampered);
@@ -53,9 +54,9 @@ class Collector {
   Keep keep_;
   const Deadlines& deadlines_;
   std::vector<Finding> findings_;
-  std::map<std::string, Call> confirmed_;                      ///< by id
-  std::map<std::string, Evidence> before_shrinking_;           ///< by id
-  std::map<std::string, int> tries_with_arguments_;            ///< by cause
+  std::map<std::string, Call> confirmed_;                            ///< by id
+  std::map<std::string, Evidence> before_shrinking_;                 ///< by id
+  std::map<std::string, std::pair<int, int>> tries_with_arguments_;  ///< by cause
   std::map<std::string, std::pair<int, Evidence>> least_odd_;  ///< by what its cases have in common
 };
 

@@ -17,6 +17,7 @@ int shrink_budget(const Evidence& evidence) {
   if (evidence.is_hang()) return 12;
   if (evidence.mismatch.kind == Kind::Crash || !evidence.earlier.empty()) return 30;
   constexpr int kBySeverity[] = {60, 200, 600};
+  if (!evidence.doubt.empty()) return kBySeverity[0];
   return kBySeverity[static_cast<int>(severity(evidence.mismatch.kind))];
 }
 

@@ -1,10 +1,11 @@
 #include "harness/campaign/passed_sample.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "core/reach.h"
 #include "core/text.h"
-#include "harness/edit/call_edits.h"
+#include "harness/generate/variety.h"
 #include "harness/triage/traits.h"
 
 namespace conform {
@@ -24,28 +25,15 @@ std::int64_t stated_values(const Call& call) {
   return count;
 }
 
-/// What a kernel's branches go by: ranks, layouts, kinds of dtype, and the other arguments.
-std::vector<std::uint64_t> marks_of(const Call& call) {
-  std::vector<std::uint64_t> marks;
+std::vector<std::uint64_t> marks_and_traits(const Call& call) {
+  std::vector<std::uint64_t> marks = marks_of(call);
   for (const std::string& trait : traits_of(call)) marks.push_back(stable_hash(trait));
-  bool is_first = true;
-  for_each_value(call, [&](const Parameter& parameter, const Value& value) {
-    const auto add = [&](const auto& mark) {
-      marks.push_back(stable_hash(fmt::format("{} {}", parameter.name, mark)));
-    };
-    if (value.is<std::string>()) add(value.as<std::string>());
-    if (value.is<Scalar>()) {
-      const double number = value.as<Scalar>().to_double();
-      add(number < 0 ? "negative" : number == 0 ? "zero" : number <= 1 ? "one" : "more");
-    }
-    if (!value.is<TensorSpec>()) return;
-    const TensorSpec& tensor = value.as<TensorSpec>();
-    add(std::min<std::int64_t>(tensor.rank(), 5));
-    if (!std::exchange(is_first, false)) return;
-    add(name(layout_class(tensor.sizes, tensor.strides)));
-    if (tensor.rank() > 0 && std::ranges::min(tensor.sizes) > 1)
-      add(fmt::format("ordinary {} {}", tensor.rank(), tensor.has_plain_layout()));
-  });
+  // Where sizes are 1, most wrong answers are right.
+  if (const auto slots = call.tensors(); !slots.empty() && slots[0].spec->rank() > 0) {
+    const TensorSpec& first = *slots[0].spec;
+    if (std::ranges::min(first.sizes) > 1)
+      marks.push_back(stable_hash(fmt::format("{} {}", first.rank(), first.has_plain_layout())));
+  }
   return marks;
 }
 
@@ -71,7 +59,8 @@ void PassedSample::consider(const Case& one, const Verdict& verdict) {
   const bool has_branches = !verdict.trail.branches.empty();
   if ((!has_branches && ++considered_ > kMostConsidered) || stated_values(call) > kMostStatedValues)
     return;
-  const std::vector<std::uint64_t> marks = has_branches ? verdict.trail.branches : marks_of(call);
+  const std::vector<std::uint64_t> marks =
+      has_branches ? verdict.trail.branches : marks_and_traits(call);
   const std::size_t before = seen_.size();
   seen_.insert(marks.begin(), marks.end());
   // A later mode gets few cases, and should have some of its own.

@@ -10,6 +10,9 @@
 namespace conform {
 namespace {
 
+/// A default pair outside ATen.
+const Pair kCompiledPair{"torch-aot", "torch-cpu"};
+
 std::vector<std::string> matching_names(const std::string& pattern, const Catalog& catalog) {
   if (pattern == "core") return catalog.names_tagged("core");
   constexpr std::size_t kLongestPattern = 300;
@@ -48,6 +51,7 @@ std::vector<Pair> chosen_pairs(const PairChoice& choice, const Workbench& workbe
   pairs = {{"metaops", "oracle"},           {"torch-fake", "torch-cpu"},
            {"torch-symbolic", "torch-cpu"}, {"torch-decomp", "torch-cpu"},
            {"metaops", "torch-cpu"},        {"torch-cpu", "oracle"}};
+  if (workbench.is_prepared(kCompiledPair.subject)) pairs.push_back(kCompiledPair);
   if (choice.reference) workbench.make(*choice.reference);
   std::erase_if(pairs, [&](const Pair& pair) {
     return !workbench.has(pair.subject) || !workbench.has(pair.reference) ||
@@ -97,6 +101,16 @@ std::vector<SchemaPtr> select_overloads(const std::vector<std::string>& patterns
   return overloads;
 }
 
+bool names_only_aten(const std::vector<std::string>& patterns) {
+  try {
+    if (!patterns.empty()) select_overloads(patterns, Catalog::bundled());
+  } catch (const InputError&) {
+    return false;
+  }
+  return std::ranges::none_of(patterns,
+                              [](const std::string& one) { return one.starts_with("*:"); });
+}
+
 std::vector<SchemaPtr> overloads_of(const Shard& shard, const std::vector<SchemaPtr>& overloads) {
   std::vector<SchemaPtr> own;
   for (std::size_t i = shard.index - 1; i < overloads.size(); i += shard.count)
@@ -129,7 +143,10 @@ std::vector<Task> plan_tasks(const std::vector<SchemaPtr>& overloads, const Pair
   std::vector<Task> tasks;
   for (const SchemaPtr& schema : overloads) {
     std::vector<Task> own;
-    for (const Pair& pair : pairs) own.push_back({schema, pair, obstacle(*schema, pair)});
+    for (const Pair& pair : pairs) {
+      if (!choice.subjects.empty() || pair != kCompiledPair || schema->is_custom())
+        own.push_back({schema, pair, obstacle(*schema, pair)});
+    }
     const auto is_skipped = [](const Task& task) { return task.skipped.has_value(); };
     if (choice.subjects.empty() && !std::ranges::all_of(own, is_skipped))
       std::erase_if(own, is_skipped);

@@ -13,7 +13,10 @@ namespace conform {
 std::vector<SchemaPtr> select_overloads(const std::vector<std::string>& patterns,
                                         const Catalog& catalog);
 
-/// The same for the text of an `@FILE`, whose path errors name.
+/// As far as can be told before PyTorch has started.
+bool names_only_aten(const std::vector<std::string>& patterns);
+
+/// Those that are named in the text of an `@FILE`, whose path errors name.
 std::set<std::string> listed_overloads(std::string_view text, const std::string& path,
                                        const Catalog& catalog);
 
@@ -21,7 +24,12 @@ std::set<std::string> listed_overloads(std::string_view text, const std::string&
 struct PairChoice {
   std::vector<std::string> subjects;
   std::optional<std::string> reference;
+  bool may_be_custom = false;  ///< an operator that it is for
 
+  /// Whether torch-aot may be among its pairs by default.
+  bool may_be_compiled() const {
+    return may_be_custom && subjects.empty() && reference.value_or("torch-cpu") == "torch-cpu";
+  }
   /// Whether any of its pairs could have a side that is in C++, or one that is not.
   bool has_side(bool native, const Workbench& workbench) const;
 };

@@ -10,6 +10,7 @@ namespace conform {
 
 PairChoice pair_choice_for(const CaseFile& file, const PairChoice& flags) {
   PairChoice choice = flags;
+  choice.may_be_custom = !file.subject && !names_only_aten({file.op});
   if (choice.subjects.empty() && file.subject) choice.subjects = {*file.subject};
   // The file's reference cannot stand against itself; that subject gets its usual one.
   if (!choice.reference && std::ranges::count(flags.subjects, file.reference) == 0) {

@@ -50,10 +50,11 @@ void Tally::count(const Call& call, const Verdict& verdict, bool is_given) {
   add_reach(call, verdict);
   ++summary_.cases;
   given_ += is_given ? 1 : 0;
-  summary_.valid += verdict.reference.returned() ? 1 : 0;
+  const bool breaks_a_check = !is_given && verdict.refusal && verdict.refusal->is_deliberate;
+  summary_.valid += verdict.reference.returned() && !breaks_a_check ? 1 : 0;
   summary_.compared += verdict.compared ? 1 : 0;
   missing_ += verdict.reference.status == Status::Missing ? 1 : 0;
-  if (summary_.valid == 0) note(errors_, verdict.reference.message);
+  if (summary_.valid == 0) note(errors_, verdict.on_validity().message);
   hangs_ += std::ranges::count_if(verdict.evidence, &Evidence::is_hang);
   Endings& endings = summary_.endings;
   switch (verdict.ending()) {
@@ -133,14 +134,16 @@ OpSummary Tally::summary() const {
     summary.reason = given_and_left_out();
   } else if (summary.valid == 0) {
     summary.status = Coverage::Unreached;
-    summary.reason = 2 * missing_ > summary.cases
-                         ? fmt::format("{} has no kernel for dense tensors: {}",
-                                       task_.pair.reference, commonest(errors_))
-                         : fmt::format(
-                               "{} accepted no case; to give it an example, put a case file "
-                               "of a valid call in a folder and pass --corpus FOLDER. The "
-                               "commonest error: {}",
-                               task_.pair.reference, commonest(errors_));
+    summary.reason =
+        2 * missing_ > summary.cases
+            ? fmt::format("{} has no kernel for dense tensors: {}", task_.pair.reference,
+                          commonest(errors_))
+            : fmt::format(
+                  "{} accepted no case. Give it a valid call: `examples` in Python, "
+                  "or with --corpus FOLDER a case file, such as `conform record "
+                  "--values --corpus FOLDER -- COMMAND` stores. The commonest error: {}",
+                  task_.schema->is_custom() ? "the operator" : task_.pair.reference,
+                  commonest(errors_));
   } else if (const auto stopped = reason_to_stop()) {
     summary.reason = *stopped;
   } else if (summary.endings.agreed + summary.endings.mismatched == 0 && !declines_.empty()) {

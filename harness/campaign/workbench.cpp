@@ -45,6 +45,7 @@ void Workbench::add_interpreter(const WorkerSettings& settings, const std::strin
 
 void Workbench::add_torch(const WorkerSettings& settings) {
   add_interpreter(settings, "");
+  prepared_ = {settings.sides.begin(), settings.sides.end()};
   if (torch() != nullptr) return;
   do_without_torch(fmt::format("{} has no PyTorch (name an interpreter that has with --python)",
                                settings.python));

@@ -49,6 +49,8 @@ class Workbench {
   bool is_native(const std::string& name) const { return native_.contains(name); }
   std::vector<std::string> names() const;
   bool has(const std::string& name) const { return factories_.contains(name); }
+  /// Whether its slow set-up, which also shows that it can run, has been done.
+  bool is_prepared(const std::string& name) const { return has(name) && prepared_.contains(name); }
   /// One that is unknown or cannot run here is an InputError that says which.
   std::unique_ptr<Implementation> make(const std::string& name) const;
 
@@ -61,6 +63,7 @@ class Workbench {
 
   std::map<std::string, Factory> factories_;
   std::set<std::string> native_;
+  std::set<std::string> prepared_;
   std::map<std::string, std::string> unavailable_;
   std::string why_no_torch_;
   std::map<std::string, std::unique_ptr<Supervisor>> interpreters_;  ///< by suffix

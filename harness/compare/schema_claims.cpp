@@ -25,6 +25,8 @@ bool may_share(const Call& call, const TensorResult& result) {
 }
 
 std::optional<Mismatch> undeclared_alias(const Call& call, const Outcome& outcome, Side side) {
+  // Compilers see the operators that it calls, and never its own schema.
+  if (call.schema->is_custom() && call.schema->has_tag("composite")) return std::nullopt;
   // torch.library.custom_op makes this check itself, and raises.
   if (contains(outcome.message, "must not also be an input to this custom operator")) {
     return Mismatch{Kind::Alias,

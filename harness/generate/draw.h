@@ -23,6 +23,9 @@ struct DrawOptions {
   /// `values` and `extreme_values`.
   bool for_compilers = false;
   bool without_seeds = false;  ///< --no-seeds
+  bool is_custom = false;      ///< the operator is not ATen's
+  /// A side is slow, so that it pays to choose among several draws (variety.h).
+  bool chooses = false;
 };
 
 /// The dtypes that a family's operators mostly accept.

@@ -11,6 +11,7 @@
 #include "harness/generate/finish.h"
 #include "harness/generate/mutate.h"
 #include "harness/generate/outputs.h"
+#include "harness/generate/positions.h"
 #include "harness/generate/repair.h"
 #include "harness/generate/scale.h"
 #include "harness/generate/seeds.h"
@@ -65,12 +66,14 @@ Call draw_from_family(Draw& draw, const Family& family, const SchemaPtr& schema)
 }
 
 Generator::Generator(SchemaPtr schema, const Catalog& catalog, DrawOptions options,
-                     AskReference ask)
+                     AskReference ask, ReadSource read_source)
     : schema_(std::move(schema)),
       options_(std::move(options)),
       ask_(std::move(ask)),
+      read_source_(std::move(read_source)),
       largest_kept_(kLargestKept),
       novelty_(options_.for_compilers) {
+  options_.is_custom = schema_->is_custom();
   const SchemaPtr sibling = functional_sibling(*schema_, catalog);
   drawn_schema_ = sibling ? sibling : schema_;
   family_ = Families::standard().find(*drawn_schema_);
@@ -136,6 +139,7 @@ Drawn Generator::next(Choices& choices) {
     given_.pop_back();
     return drawn;
   }
+  if (options_.is_custom && !std::exchange(has_scouted_, true)) scout(choices);
   if (options_.cases_per_signature == 0 && !options_.for_compilers) return draw_anew(choices);
   const bool stays = stay_ && stay_->cases < options_.cases_per_signature;
   if (options_.for_compilers) return stays ? draw_next_values(choices) : draw_aimed(choices);
@@ -144,31 +148,32 @@ Drawn Generator::next(Choices& choices) {
 
 Drawn Generator::draw_anew(Choices& choices) {
   Draw draw(choices, options_);
-  return finish(draw, draw_unfinished(draw));
+  return finish(draw, draw_unfinished(choices, draw));
 }
 
-Drawn Generator::draw_unfinished(Draw& draw) {
+Drawn Generator::draw_unfinished(Choices& choices, Draw& draw) {
   while (true) {
     const bool searches = is_lost() && (valid_.empty() || !draw.chance(25));
-    Drawn drawn = searches ? search(draw) : draw_inputs(draw, pick_origin(draw));
+    Drawn drawn = searches ? search(draw) : draw_varied(choices, draw, pick_origin(draw));
     if (largest_tensor(drawn.call) <= std::max(kLargestDrawn, largest_given_)) return drawn;
   }
 }
 
-Drawn Generator::search(Draw& draw) {
-  const Hints& hints = near_misses_.hints();
-  if (near_misses_.empty() || draw.chance(25)) {
-    Call guess = Guesser(draw, hints).call(drawn_schema_);
-    if (draw.chance(50))
-      guess = usable_or(guess, {with_unit_sizes(draw, hints, guess), Origin::Guessed}).call;
-    return {std::move(guess), Origin::Guessed};
+Drawn Generator::draw_varied(Choices& choices, Draw& draw, Origin origin) {
+  constexpr int kRivals = 5;
+  Drawn best = draw_inputs(draw, origin);
+  if (!options_.chooses || origin == Origin::Broken) return best;
+  double most = variety_.of(best.call);
+  for (int left = draw.chance(60) ? kRivals : 0; left > 0; --left) {
+    Draw with_its_own_moods(choices, options_);
+    Drawn rival = draw_inputs(with_its_own_moods, origin);
+    if (const double variety = variety_.of(rival.call); variety > most) {
+      most = variety;
+      best = std::move(rival);
+    }
   }
-  const auto [index, miss] = near_misses_.pick(draw);
-  Call call = draw.chance(75) ? repaired(draw, miss.hints, miss.call)
-                              : mutate_one_argument(draw, hints, miss.call);
-  Drawn drawn = usable_or(miss.call, {std::move(call), Origin::OneChange});
-  drawn.near_miss = index;
-  return drawn;
+  variety_.add(best.call);
+  return best;
 }
 
 Origin Generator::pick_origin(Draw& draw) const {
@@ -205,6 +210,10 @@ Drawn Generator::draw_inputs(Draw& draw, Origin origin) {
   Call call = parent;
   if (origin == Origin::Broken) {
     call = break_one_argument(draw, hints, std::move(call));
+  } else if (origin == Origin::OneChange && !in_source_.integers.empty() && draw.chance(20)) {
+    call = with_constant(draw, draw.pick(in_source_.integers), std::move(call));
+  } else if (origin == Origin::OneChange && !in_source_.options.empty() && draw.chance(20)) {
+    call = with_constant(draw, draw.pick(in_source_.options), std::move(call));
   } else if (origin == Origin::OneChange && family_ == nullptr && draw.chance(30)) {
     call = with_tie_loosened(draw, std::move(call));
   } else {
@@ -213,6 +222,8 @@ Drawn Generator::draw_inputs(Draw& draw, Origin origin) {
       call = mutate_in_step(draw, std::move(call));
     }
   }
+  if (options_.is_custom && origin != Origin::Broken && largest_tensor(call) <= kLargestDrawn)
+    call = with_positions_in_step(draw, parent, std::move(call));
   return usable_or(parent, {std::move(call), origin});
 }
 
@@ -258,9 +269,9 @@ void Generator::observe(const Drawn& drawn, const Outcome& reference, bool subje
     }
   } else if (reference.refused()) {
     if (is_lost()) {
-      near_misses_.add(*drawn.inputs, reference.message, drawn.near_miss);
-    } else {
-      near_misses_.add_hints(reference.message, *drawn_schema_);
+      near_misses_.add(*drawn.inputs, demand_of(reference), drawn.near_miss);
+    } else if (family_ == nullptr) {
+      near_misses_.add_hints(demand_of(reference), *drawn_schema_);
     }
   }
 }

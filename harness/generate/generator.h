@@ -11,6 +11,7 @@
 #include "harness/generate/near_misses.h"
 #include "harness/generate/signatures.h"
 #include "harness/generate/value_sets.h"
+#include "harness/generate/variety.h"
 
 namespace conform {
 
@@ -36,9 +37,12 @@ struct Drawn {
 class Generator {
  public:
   using AskReference = std::function<Outcome(const Call&)>;
+  /// The numbers and quoted words in the source of the kernels that a call runs through.
+  using ReadSource = std::function<std::string(const Call&)>;
 
-  /// `ask` is used to learn the sizes of results, for `out` tensors.
-  Generator(SchemaPtr schema, const Catalog& catalog, DrawOptions options, AskReference ask);
+  /// `ask` tells whether a call is valid, and the sizes of its results, for `out` tensors.
+  Generator(SchemaPtr schema, const Catalog& catalog, DrawOptions options, AskReference ask,
+            ReadSource read_source = {});
 
   /// Calls to vary. Large ones are scaled down, and made first at that size.
   void start_from(const std::vector<Call>& calls);
@@ -61,8 +65,13 @@ class Generator {
   /// It has no valid call, or only ones with an empty tensor, which prove little.
   bool is_lost() const { return family_ == nullptr && seeds_.empty() && !has_full_call_; }
   /// A call without its finishing touches, and with no tensor past the cap or the given ones.
-  Drawn draw_unfinished(Draw& draw);
+  Drawn draw_unfinished(Choices& choices, Draw& draw);
   Drawn search(Draw& draw);
+  /// Searches for a custom operator's first valid calls before any case is spent on that.
+  void scout(Choices& choices);
+  void read_source(const Call& call);
+  /// Of a few calls of that origin, the one that is least like those before it.
+  Drawn draw_varied(Choices& choices, Draw& draw, Origin origin);
   Origin pick_origin(Draw& draw) const;
   Drawn draw_inputs(Draw& draw, Origin origin);
   Drawn usable_or(const Call& parent, Drawn drawn) const;
@@ -85,6 +94,10 @@ class Generator {
   SchemaPtr drawn_schema_;
   DrawOptions options_;
   AskReference ask_;
+  ReadSource read_source_;
+  Hints in_source_;
+  Variety variety_;
+  bool has_scouted_ = false;
   const Family* family_;
   std::vector<Call> given_;
   std::vector<Call> seeds_;

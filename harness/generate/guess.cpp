@@ -10,6 +10,7 @@
 #include "core/text.h"
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
+#include "harness/generate/positions.h"
 
 namespace conform {
 namespace {
@@ -68,7 +69,8 @@ Call Guesser::call(const SchemaPtr& schema) {
   for (std::size_t i = 0; i < result.arguments.size(); ++i) {
     result.arguments[i] = argument(schema->arguments[i]);
   }
-  return result;
+  return draw_.options().is_custom && draw_.chance(70) ? with_positions_anew(draw_, result)
+                                                       : result;
 }
 
 Value Guesser::argument(const Parameter& parameter) {
@@ -178,11 +180,13 @@ std::int64_t Guesser::known_size() {
 }
 
 std::int64_t Guesser::integer(const Parameter& parameter) {
+  const bool is_custom = draw_.options().is_custom;
+  if (is_custom && !hints_.integers.empty() && draw_.chance(20)) return draw_.pick(hints_.integers);
   switch (role_of(parameter)) {
     case Role::Dimension:
       return draw_.dim(std::ssize(sizes_));
     case Role::Extent:
-      return known_size();
+      return is_custom && draw_.chance(20) ? draw_.pick({4, 8, 16, 32, 64, 128}) : known_size();
     case Role::Window:
       return draw_.pick({1, 1, 2, 2, 3});
     case Role::Padding:
@@ -195,6 +199,8 @@ std::int64_t Guesser::integer(const Parameter& parameter) {
 }
 
 std::string Guesser::word(const Parameter& parameter) {
+  if (!hints_.options.empty() && draw_.chance(draw_.options().is_custom ? 75 : 25))
+    return draw_.pick(hints_.options);
   const auto usual = kWords.find(parameter.name);
   if (usual != kWords.end() && (hints_.words.empty() || draw_.chance(70))) {
     return draw_.pick(usual->second);

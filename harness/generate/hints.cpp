@@ -1,9 +1,13 @@
 #include "harness/generate/hints.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <map>
 
+#include "core/tensor_spec.h"
 #include "core/text.h"
 
 namespace conform {
@@ -42,21 +46,48 @@ std::optional<std::int64_t> rank_meant_by(std::string_view word) {
   return found == kRanks.end() ? std::nullopt : std::optional(found->second);
 }
 
-/// The lengths of the lists in square brackets.
-Dims list_lengths(std::string_view text) {
-  Dims lengths;
-  for (std::size_t open = text.find('['); open != std::string_view::npos;
-       open = text.find('[', open + 1)) {
-    const std::string_view list = text.substr(open, text.find(']', open) - open);
-    lengths.push_back(1 + std::ranges::count(list, ','));
+bool is_word(std::string_view text) {
+  constexpr std::size_t kLongestWord = 24;
+  return !text.empty() && text.size() <= kLongestWord &&
+         std::ranges::all_of(text, [](unsigned char c) {
+           return std::isalnum(c) != 0 || c == '_' || c == '-' || c == '*';
+         });
+}
+
+/// What stands between each of these brackets or quotes and the next that closes it.
+std::vector<std::string_view> enclosed(std::string_view text, char open, char close) {
+  std::vector<std::string_view> parts;
+  for (std::size_t at = text.find(open); at != text.npos; at = text.find(open, at + 1))
+    parts.push_back(text.substr(at + 1, text.find(close, at + 1) - at - 1));
+  return parts;
+}
+
+/// Nothing unless it is a list of names and numbers.
+Dims shape_meant_by(std::string_view list) {
+  Dims sizes;
+  for (const std::string_view item : split(list, ',')) {
+    const std::string_view word = trim(item);
+    if (!is_word(word)) return {};
+    std::from_chars(word.data(), word.data() + word.size(), sizes.emplace_back(-1));
   }
-  return lengths;
+  return std::ssize(sizes) <= kHighestHintedRank ? sizes : Dims{};
 }
 
 }  // namespace
 
 bool is_source_location(std::string_view word) {
   return contains(word, "/") && contains(word, ":");
+}
+
+std::string demand_of(const Outcome& refusal) {
+  std::string_view message = refusal.message;
+  std::string place;
+  for (const std::string_view word : split(message, ' ')) {
+    if (is_source_location(word)) place = word;
+  }
+  for (const char* mark : {" got ", " Got ", " found ", " Found ", " but is ", " but has "})
+    message = message.substr(0, message.find(mark));
+  return fmt::format("{} {} {}", message, contains(message, place) ? "" : place, refusal.check);
 }
 
 void Hints::learn_from(std::string_view message) {
@@ -68,7 +99,21 @@ void Hints::learn_from(std::string_view message) {
   for (const std::string_view word : split(message.substr(message.find(':') + 1), ' ')) {
     if (!is_source_location(word)) spaced.append(word).append(" ");
   }
-  const Dims lengths = list_lengths(spaced);
+  constexpr std::size_t kLongestInteger = 12;
+  Dims lengths;
+  for (const std::string_view list : enclosed(spaced, '[', ']'))
+    lengths.push_back(1 + std::ranges::count(list, ','));
+  for (const std::string_view pair : {"[]", "()"}) {
+    for (const std::string_view list : enclosed(spaced, pair[0], pair[1])) {
+      const Dims shape = shape_meant_by(list);
+      if (shape.size() > 1 && std::ranges::max(shape) <= kMaxSpelledOut) remember(shapes, shape);
+    }
+  }
+  for (const char quote : {'\'', '"'}) {
+    for (const std::string_view word : enclosed(spaced, quote, quote)) {
+      if (is_word(word)) remember(options, std::string(word));
+    }
+  }
   for (char& letter : spaced) {
     if (std::isalnum(static_cast<unsigned char>(letter)) == 0 && letter != '_') letter = ' ';
   }
@@ -78,8 +123,10 @@ void Hints::learn_from(std::string_view message) {
       remember(words, std::string(token));
       if (const auto dtype = dtype_meant_by(token)) remember(dtypes, *dtype);
       if (const auto rank = rank_meant_by(token)) remember_rank(*rank);
-    } else if (digits <= kLongestNumber) {
-      const std::int64_t number = std::stoi(std::string(token.substr(0, digits)));
+    } else if (digits <= kLongestInteger) {
+      const std::int64_t number = std::stoll(std::string(token.substr(0, digits)));
+      remember(integers, number);
+      if (digits > kLongestNumber) continue;
       remember(numbers, number);
       remember_rank(number);
     }

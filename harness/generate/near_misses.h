@@ -31,6 +31,7 @@ class NearMisses {
   void add(const Call& call, const std::string& error, std::optional<std::size_t> parent);
   /// When no more calls are to be repaired.
   void add_hints(const std::string& error, const Schema& schema);
+  void add_hints_from_source(const std::string& constants) { hints_.learn_from(constants); }
   /// Mostly one that has passed many checks.
   Pick pick(Choices& choices);
 

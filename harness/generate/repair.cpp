@@ -6,6 +6,7 @@
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
 #include "harness/edit/tensor_edits.h"
+#include "harness/generate/positions.h"
 
 namespace conform {
 namespace {
@@ -32,11 +33,17 @@ class Repair {
     static constexpr void (Repair::* kMoves[])() = {
         &Repair::set_dtypes,   &Repair::set_ranks,  &Repair::set_one_size, &Repair::borrow_sizes,
         &Repair::equalise_all, &Repair::scale_size, &Repair::set_integer,  &Repair::set_layouts,
-        &Repair::set_values,   &Repair::simplify};
-    const std::size_t move = draw_.weighted({if_hinted(hints_.dtypes, 50),
-                                             if_hinted(hints_.ranks, is_about_a_size ? 25 : 40),
-                                             if_hinted(hints_.numbers, is_about_a_size ? 50 : 16),
-                                             14, 14, 10, if_hinted(hints_.numbers, 16), 5, 4, 22});
+        &Repair::set_values,   &Repair::simplify,   &Repair::set_shapes,   &Repair::set_word,
+        &Repair::set_positions};
+    const std::size_t move = draw_.weighted(
+        {if_hinted(hints_.dtypes, 50), if_hinted(hints_.ranks, is_about_a_size ? 25 : 40),
+         if_hinted(hints_.numbers, is_about_a_size ? 50 : 16), 14, 14, 10,
+         names_an_integer() ? 50 : if_hinted(hints_.numbers, 16), 5, 4, 22,
+         hints_.shapes.empty() ? 0 : 50,
+         words().empty()          ? 0
+         : hints_.options.empty() ? 10
+                                  : 80,
+         draw_.options().is_custom ? 14 : 2});
     (this->*kMoves[move])();
   }
 
@@ -91,6 +98,46 @@ class Repair {
       sizes.resize(rank, size);
       tensor = plain_tensor(tensor.dtype, sizes);
     });
+  }
+
+  void set_shapes() {
+    const Dims shape = draw_.pick(hints_.shapes);
+    const std::int64_t free = draw_.chance(50) ? some_size() : draw_.size(1);
+    for (TensorSpec* tensor : targets_) {
+      Dims sizes = shape;
+      for (std::size_t dim = 0; dim < sizes.size(); ++dim) {
+        if (sizes[dim] < 0)
+          sizes[dim] = tensor->sizes.size() == sizes.size() ? tensor->sizes[dim] : free;
+      }
+      *tensor = plain_tensor(tensor->dtype, sizes);
+    }
+  }
+
+  /// Those that the error names, if it names any.
+  std::vector<Value*> words() {
+    std::vector<Value*> all;
+    std::vector<Value*> named;
+    for_each_value(call_, [&](const Parameter& parameter, Value& value) {
+      if (parameter.type.base != BaseType::String || !value.is<std::string>()) return;
+      all.push_back(&value);
+      if (hints_.mentions(parameter.name)) named.push_back(&value);
+    });
+    return named.empty() ? all : named;
+  }
+
+  void set_word() {
+    const std::vector<std::string>& hinted = hints_.options.empty() ? hints_.words : hints_.options;
+    if (hinted.empty()) return;
+    Value* word = draw_.pick(words());
+    *word = draw_.pick(hinted);
+  }
+
+  void set_positions() {
+    if (targets_.empty() || draw_.chance(50)) {
+      call_ = with_positions_anew(draw_, call_);
+    } else {
+      fill_with_positions(draw_, call_, *draw_.pick(targets_));
+    }
   }
 
   void set_one_size() {
@@ -159,6 +206,12 @@ class Repair {
     });
   }
 
+  bool names_an_integer() const {
+    return std::ranges::any_of(call_.schema->arguments, [&](const Parameter& parameter) {
+      return parameter.type.is_integer() && hints_.mentions(parameter.name);
+    });
+  }
+
   void set_integer() {
     std::vector<Value*> all;
     std::vector<Value*> named;
@@ -169,6 +222,10 @@ class Repair {
     });
     if (all.empty()) return;
     Value& value = *draw_.pick(named.empty() || draw_.chance(15) ? all : named);
+    if (!named.empty() && !hints_.integers.empty() && draw_.chance(40)) {
+      value = draw_.pick(hints_.integers);
+      return;
+    }
     if (draw_.chance(70)) {
       value = draw_.chance(65) ? wanted_number() : some_size();
       return;

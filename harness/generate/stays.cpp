@@ -52,7 +52,7 @@ std::vector<Drawn> Generator::candidates_for(Choices& choices, Aim aim) {
   std::multimap<Merit, Drawn, std::greater<>> ranked;
   for (int i = 0; i < kCandidates; ++i) {
     Draw draw(choices, options_);
-    Drawn drawn = draw_unfinished(draw);
+    Drawn drawn = draw_unfinished(choices, draw);
     // The search must see what becomes of its own calls.
     if (!is_lost()) {
       const Origin least = aim == Aim::Refused ? Origin::Broken : Origin::InStep;
@@ -107,12 +107,15 @@ Drawn Generator::draw_aimed(Choices& choices) {
 /// Value sets are dealt like cards, so that the few cases of a signature have different ones.
 Drawn Generator::draw_next_values(Choices& choices) {
   ++stay_->cases;
+  Draw draw(choices, options_);
+  // A compiler calls a custom operator's kernel as it is, so no values take it down another path.
+  if (options_.is_custom)
+    return {with_value_set(draw, ValueSet::Usual, stay_->drawn.call), stay_->drawn.origin};
   std::vector<ValueSet>& unused = stay_->unused_value_sets;
   if (unused.empty()) unused.assign(std::begin(kValueSets), std::end(kValueSets));
   std::swap(unused[choices.below(unused.size())], unused.back());
   const ValueSet set = unused.back();
   unused.pop_back();
-  Draw draw(choices, options_);
   return {with_value_set(draw, set, stay_->drawn.call), stay_->drawn.origin};
 }
 

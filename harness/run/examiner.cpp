@@ -54,7 +54,8 @@ bool is_compiled_in(const Mode& mode, const Call& call) {
 OpenCase Examiner::opened(const Call& call, Outcome reference, bool thriftily) {
   OpenCase open{std::move(reference)};
   const Status status = open.reference.status;
-  if (status == Status::Declined || status == Status::Missing) return open;
+  if (status == Status::Declined || status == Status::Missing || open.reference.is_ruled_out)
+    return open;
   // An export checks few of its inputs, so to accept an invalid call is no fault of its.
   if (subject().compiles && !has_storage() && open.reference.refused()) return open;
   const Effort effort = thriftily ? thrift_.effort_for(call, open.reference) : Effort::EveryMode;
@@ -118,7 +119,7 @@ Verdict Examiner::finish(const Call& call, OpenCase open) {
     verdict.no_verdict = why_declined(reference);
   } else if (reference.status == Status::Missing) {
     verdict.no_verdict = {Gap::NoKernel, reference.message};
-  } else if (open.modes.empty()) {
+  } else if (open.modes.empty() && !reference.is_ruled_out) {
     verdict.no_verdict = {Gap::Spared, ""};
   }
   for (auto& [mode, subject] : open.modes) {
@@ -130,6 +131,9 @@ Verdict Examiner::finish(const Call& call, OpenCase open) {
       examine_in_mode(call, *mode, true, verdict);
     }
   }
+  for (Evidence& evidence : verdict.evidence) evidence.doubt = doubt_about(evidence);
+  if (!reference.refused() && verdict.subject_refused)
+    verdict.refusal = refusal_of_fake_kernel(call);
   return verdict;
 }
 
@@ -147,13 +151,16 @@ std::optional<Evidence> Examiner::reproduce(const Call& call, const Evidence& wa
   Verdict verdict{ask(Side::Reference, call, reference().modes[0])};
   const bool wants_a_death = wanted.mismatch.kind == Kind::Crash;
   if (!wants_a_death) keep_if_dead(Side::Reference, call, wanted.mode, verdict.reference);
-  if (!could_show(wanted.mismatch, call, verdict.reference)) return std::nullopt;
+  if (verdict.reference.is_ruled_out || !could_show(wanted.mismatch, call, verdict.reference))
+    return std::nullopt;
   examine_in_mode(call, wanted.mode, is_about_other_sizes(wanted.mismatch.kind), verdict);
   if (!wants_a_death) keep_if_dead(Side::Subject, call, wanted.mode, verdict.subject);
   for (Evidence& evidence : verdict.evidence) {
     if (!same_symptom(evidence.mismatch, wanted.mismatch) || evidence.call != call) continue;
     evidence.earlier = wanted.earlier;
     evidence.since = wanted.since;
+    evidence.doubt = call == wanted.call ? wanted.doubt : doubt_about(evidence);
+    if (!evidence.doubt.empty() && wanted.doubt.empty()) break;
     if (other_build && wanted.is_regression() && since_of(evidence) != Since::Regressed) break;
     return std::move(evidence);
   }

@@ -21,7 +21,11 @@ struct Verdict {
   std::vector<Evidence> evidence;  ///< at most one for each kind and symptom
   Trail trail;                     ///< of the reference, and of the subject in every mode
   std::uint32_t modes = 0;         ///< a bit for each of the subject's that it was tried in
+  /// Of a custom operator's fake kernel, whose checks say what its author means it to take.
+  std::optional<Outcome> refusal;
 
+  /// What tells the generator whether the call was valid.
+  const Outcome& on_validity() const { return refusal ? *refusal : reference; }
   Ending ending() const {
     if (!evidence.empty()) return Ending::Mismatch;
     if (no_verdict) return Ending::NoVerdict;
@@ -64,6 +68,13 @@ class Examiner : public Pairing {
                                     std::vector<Call>* agreed = nullptr);
   /// Runs the evidence's call, in its mode and after its earlier calls.
   Retrial retry(const Evidence& wanted);
+  /// For the generator: the refusal of a custom operator's fake kernel, else the reference's
+  /// outcome.
+  Outcome ask_validity(const Call& call);
+  /// For the generator: see `Generator::ReadSource`.
+  std::string constants_in_source(const Call& call);
+  /// What goes into `Evidence::doubt`.
+  std::string doubt_about(const Evidence& evidence);
   /// What the other build does with the case of this mismatch.
   std::optional<Since> since_of(const Evidence& evidence) const;
 
@@ -84,6 +95,7 @@ class Examiner : public Pairing {
   /// Compares the verdict's two outcomes.
   void judge(const Call& call, const Mode& mode, std::span<const Call> resized, Verdict& verdict);
   std::optional<NoVerdict> gap_in(const Call& call, const Verdict& verdict) const;
+  std::optional<Outcome> refusal_of_fake_kernel(const Call& call);
   bool is_refused_for_its_data(const Call& call, const Mismatch& mismatch);
 
   Thrift thrift_;

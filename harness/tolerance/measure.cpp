@@ -39,13 +39,13 @@ class Meter {
   Meter(const Task& task, const CheckSettings& settings, const Catalog& catalog, CaseLoop& loop)
       : loop_(loop),
         examiner_(loop.examiner),
-        options_(without_extremes(draw_options(examiner_, settings))),
+        options_(without_extremes(draw_options(task, examiner_, settings))),
         measurement_{task.schema->name, task.pair.subject, settings.dtypes.at(0)},
         sweep_(sweeps(task.schema, settings.dtypes)),
         cases_(task.schema, catalog, options_, examiner_, settings.corpus,
                stable_hash(fmt::format("{} {} {}", settings.seed, measurement_.op,
                                        name(measurement_.dtype))),
-               case_budget(examiner_, settings)) {
+               case_budget(task, examiner_, settings)) {
     cases_.generator().lead_with(sweep_);
   }
 
@@ -147,7 +147,7 @@ TaskResult measure_task(const Task& task, const CheckSettings& settings, const C
   for (std::int64_t i = 0; i < dtypes; ++i) {
     CheckSettings share = settings;
     share.dtypes = {settings.dtypes[i]};
-    share.cases = std::max<std::int64_t>(1, case_budget(loop.examiner, settings) / dtypes);
+    share.cases = std::max<std::int64_t>(1, case_budget(task, loop.examiner, settings) / dtypes);
     if (deadline) loop.deadlines.turn = Clock::now() + (*deadline - Clock::now()) / (dtypes - i);
     measurements.push_back(Meter(task, share, catalog, loop).run());
   }

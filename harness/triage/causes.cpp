@@ -13,6 +13,7 @@ void absorb(Finding& general, const Finding& special) {
   general.count += special.count;
   general.outline.failing.insert(special.outline.failing.begin(), special.outline.failing.end());
   general.outline.examples.insert(special.outline.examples.begin(), special.outline.examples.end());
+  if (outweighs(general.evidence, special.evidence)) return;
   general.only_when_tampered &= special.only_when_tampered;
   // One case that makes sense is enough to make it a real fault.
   if (general.garbage.empty() || !special.garbage.empty() || !special.diagnosis) return;
@@ -25,9 +26,10 @@ void absorb(Finding& general, const Finding& special) {
 /// smaller one.
 auto rank_as_example(const Finding& finding) {
   const Evidence& evidence = finding.evidence;
-  return std::tuple(
-      !evidence.is_regression(), evidence.intermittent.has_value(), evidence.earlier.size(),
-      finding.only_when_tampered && is_internal(*evidence.call.schema), complexity(evidence.call));
+  return std::tuple(!evidence.doubt.empty(), !evidence.is_regression(),
+                    evidence.intermittent.has_value(), evidence.earlier.size(),
+                    finding.only_when_tampered && is_internal(*evidence.call.schema),
+                    complexity(evidence.call));
 }
 
 }  // namespace
@@ -38,11 +40,14 @@ bool explains(const Finding& finding, const Evidence& evidence) {
          (finding.needs.empty() || has_all(traits_of(evidence), finding.needs));
 }
 
+bool outweighs(const Evidence& one, const Evidence& other) {
+  return std::pair(one.doubt.empty(), one.is_regression()) >
+         std::pair(other.doubt.empty(), other.is_regression());
+}
+
 bool subsumes(const Finding& general, const Finding& special) {
-  // An old finding must not swallow a regression. If they have one id, the regression is its case.
-  if (special.evidence.is_regression() && !general.evidence.is_regression() &&
-      general.needs != special.needs)
-    return false;
+  // With the same needs they have one id, and the weightier case stands for it.
+  if (outweighs(special.evidence, general.evidence) && general.needs != special.needs) return false;
   // The shrinker defaults arguments first and surely, so one that is left marks a cause of its own.
   // But a wrong value may need one only to narrow the bound around it.
   return explains(general, special.evidence) &&
@@ -53,8 +58,12 @@ void merge_finding(std::vector<Finding>& findings, Finding finding) {
   for (Finding& other : findings) {
     if (!subsumes(other, finding)) continue;
     if (other.needs == finding.needs && rank_as_example(finding) < rank_as_example(other)) {
-      if (other.evidence.is_regression() != finding.evidence.is_regression())
+      if (outweighs(finding.evidence, other.evidence)) {
         other.diagnosis = finding.diagnosis;
+        other.garbage = finding.garbage;
+        other.only_when_tampered = finding.only_when_tampered;
+        other.count = 0;
+      }
       other.evidence = finding.evidence;
       other.outline.passing = finding.outline.passing;
       other.modes = finding.modes;

@@ -11,6 +11,10 @@ namespace conform {
 /// The evidence has the finding's kind and symptom, and all that it needs.
 bool explains(const Finding& finding, const Evidence& evidence);
 
+/// Of two cases of one cause: the first is on a valid call and the second may not be, or else the
+/// first is a regression and the second is not. It is then never counted under the second.
+bool outweighs(const Evidence& one, const Evidence& other);
+
 /// `special` is no more than a case of `general`.
 bool subsumes(const Finding& general, const Finding& special);
 

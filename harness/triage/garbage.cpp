@@ -44,14 +44,21 @@ std::string absurd_argument(const Call& call) {
 
 std::string garbage_reason(const Evidence& evidence, bool only_when_tampered) {
   const Kind kind = evidence.mismatch.kind;
+  if (!evidence.doubt.empty()) return evidence.doubt;
   if (severity(kind) == Severity::Low || kind == Kind::Missing) return {};
+  if (evidence.moved && kind == Kind::Device)
+    return "no kernel ran on that device: only the usual rule says where the result belongs";
   if (std::string reason = absurd_argument(evidence.call); !reason.empty()) return reason;
   if (evidence.is_given) return {};
-  if (kind == Kind::Crash) {
-    if (evidence.subject.refused() || evidence.reference.refused())
-      return "the other side refuses this call";
-    if (evidence.subject.returned() || evidence.reference.returned()) return {};
+  if (evidence.call.schema->is_custom()) {
+    // That both of its kernels return says more than any guess at its wrapper.
+    const bool has_returned = kind != Kind::Crash && kind != Kind::RejectsValid;
+    if (has_returned || !only_when_tampered || !is_internal(*evidence.call.schema)) return {};
+    return "a kernel in C++, and seen only with arguments that were guessed or changed one at a "
+           "time: its callers may never pass such";
   }
+  if (kind == Kind::Crash && (evidence.subject.returned() || evidence.reference.returned()))
+    return {};
   if (only_when_tampered && is_internal(*evidence.call.schema)) {
     return "an internal operator, and seen only with arguments that were changed one at a time or "
            "guessed: its public wrapper may never pass such";

@@ -43,9 +43,7 @@ Reply await_reply(Channel& channel, pid_t pid, std::chrono::duration<double> lim
   if (read == Line) return decode_reply(line);
   if (read == Closed) return {std::nullopt, true};
   if (read == Interrupted || is_cut_off) return {Outcome::declined(Gap::OutOfTime, ""), true};
-  Outcome hang = Outcome::failure(Status::Crashed, fmt::format("hung for {} s", limit.count()));
-  hang.hung_after = limit.count();
-  return {std::move(hang), true};
+  return {Outcome::hang(limit.count()), true};
 }
 
 }  // namespace conform

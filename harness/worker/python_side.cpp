@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "core/text.h"
+#include "harness/run/interrupt.h"
 #include "harness/worker/protocol.h"
 
 namespace conform {
@@ -14,6 +15,7 @@ namespace {
 
 constexpr std::size_t kMostRemembered = 2000;
 constexpr int kPatienceWithCompilers = 6;
+constexpr int kPatienceWithSetUp = 4;
 /// To fill gigabytes takes seconds, and an operator that has done so once will do it again.
 constexpr int kMemoryDivisorOnceSpent = 8;
 constexpr std::size_t kMostBytesAtOnce = 1 << 23;
@@ -85,6 +87,7 @@ class PythonSide final : public Implementation {
 
   /// The answers to the first of these, at least one. `lead` stands for them all.
   std::vector<Outcome> ask(Texts texts, const Request& lead, bool is_retry = false) {
+    if (lead.call.op() != waited_for_) set_up_ = {};
     send(texts, lead);
     const double patience = capabilities().compiles ? kPatienceWithCompilers * lead.patience
                             : texts.size() > 1      ? std::min(lead.patience, kPatienceAtOnce)
@@ -93,7 +96,9 @@ class PythonSide final : public Implementation {
     std::vector<Outcome> answers;
     answers.reserve(texts.size());
     while (answers.size() < texts.size()) {
-      Reply reply = await_reply(child_->channel, child_->pid, limit, lead.time_left);
+      Reply reply = await_reply(child_->channel, child_->pid, limit + set_up_, lead.time_left);
+      if (texts.size() == 1 && reply.outcome && reply.outcome->hung_after > 0)
+        reply = after_set_up(texts, lead, limit, std::move(reply));
       if (!reply.outcome) return after_death(texts, lead, is_retry);
       for (const std::string& file : reply.loaded_files) note_loaded(file);
       const std::optional<Gap> gap = reply.outcome->gap;
@@ -111,6 +116,29 @@ class PythonSide final : public Implementation {
       if (!child_) break;
     }
     return answers;
+  }
+
+  /// A custom kernel may compile itself when it first gets a kind of call. So its first hang is
+  /// waited out, and is none if the same call is then quick.
+  Reply after_set_up(Texts texts, const Request& lead, Seconds limit, Reply hang) {
+    hang.outcome = Outcome::hang(limit.count());
+    if (!lead.call.schema->is_custom() || capabilities().compiles || lead.patience < 1 ||
+        std::exchange(waited_for_, lead.call.op()) == lead.call.op())
+      return hang;
+    const Clock::time_point start = Clock::now();
+    const auto time_left = [&] {
+      return lead.time_left - Seconds(limit + (Clock::now() - start)).count();
+    };
+    const auto has_answered = [](const Reply& reply) { return reply.outcome && !reply.is_lost; };
+    Reply first =
+        await_reply(child_->channel, child_->pid, kPatienceWithSetUp * limit, time_left());
+    if (!has_answered(first)) return hang;
+    const Seconds taken = limit + (Clock::now() - start);
+    send(texts, lead);
+    if (!has_answered(await_reply(child_->channel, child_->pid, limit, time_left()))) return hang;
+    set_up_ = 2 * taken;
+    slow_op_.clear();
+    return first;
   }
 
   /// The child answers a list in one go, so those before the fatal call are asked again.
@@ -176,6 +204,8 @@ class PythonSide final : public Implementation {
   /// A request to a meta kernel has no data, so shrinking sends the same ones again and again.
   std::unordered_map<std::string, Outcome> remembered_;
   std::string slow_op_;      ///< the last of which a list of calls took too long
+  std::string waited_for_;   ///< the last of which a hang was waited out
+  Seconds set_up_{0};        ///< what its calls get beyond the limit
   std::int64_t memory_ = 0;  ///< that the child may take
   std::string greedy_op_;    ///< the last that ran out of it
   std::set<std::string> loaded_;

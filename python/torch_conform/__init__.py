@@ -6,10 +6,13 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .api import assert_conforms, check, opcheck
+    from .api import assert_conforms, check
+    from .drop_in import opcheck
     from .examples import Example
+    from .generated_tests import tests_for
     from .graph.check import GraphFinding, GraphResult, check_graph
     from .results import ConformError, Finding, Result
+    from .worker.preconditions import precondition
     from .worker.subject import subject
 
 __all__ = [
@@ -23,14 +26,27 @@ __all__ = [
     "check",
     "check_graph",
     "opcheck",
+    "precondition",
     "subject",
+    "tests_for",
 ]
+
+
+HOMES = {
+    "worker.subject": ["subject"],
+    "worker.preconditions": ["precondition"],
+    "results": ["ConformError", "Finding", "Result"],
+    "examples": ["Example"],
+    "api": ["assert_conforms", "check"],
+    "drop_in": ["opcheck"],
+    "generated_tests": ["tests_for"],
+    "graph.check": ["GraphFinding", "GraphResult", "check_graph"],
+}
 
 
 def __getattr__(name: str) -> object:
     # pytest imports this package for every run, and must not have to wait for torch.
-    if name in __all__:
-        for home in ("worker.subject", "results", "examples", "api", "graph.check"):
-            if found := getattr(importlib.import_module(f"{__name__}.{home}"), name, None):
-                return found
+    for home, names in HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"{__name__}.{home}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
+import contextlib
+import dataclasses
+import fcntl
 import json
 import os
 import re
+import subprocess
 import tempfile
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 import torch
 
-from .examples import Example, Operator, case_for, defining_file, overloads_of, pattern_of
+from .cases import operator_name
+from .examples import Operator, case_for, defining_modules, overloads_of, pattern_of
 from .host import run_program
+from .program import find_program
 from .results import ConformError, Result, read_result
 from .settings import settings
+from .worker.preconditions import PRECONDITIONS
+from .worker.preconditions import precondition as state_precondition
 
+#: In seconds, or as the flags take it: "90s", "10m".
+Duration = float | str
 Severity = Literal["high", "medium", "low"]
 SEVERITIES = ("low", "medium", "high")
 PathLike = str | os.PathLike[str]
@@ -38,6 +48,38 @@ def save_failures(result: Result, folder: Path, fail_on: Severity) -> None:
             draft.replace(folder / f"{finding.id}.json")
 
 
+def accept_findings(results: Path, known: Path) -> None:
+    known.parent.mkdir(parents=True, exist_ok=True)
+    # Tests may run side by side, and the file itself is replaced.
+    folder = os.open(known.parent, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        words = ["accept", str(results), f"--known={known}", "--reason=Accepted with pytest."]
+        done = subprocess.run([find_program(), *words], capture_output=True, text=True)
+    finally:
+        os.close(folder)
+    if done.returncode != 0:
+        raise ConformError(done.stderr.strip())
+
+
+@contextlib.contextmanager
+def stated(pattern: str, condition: Callable[..., object] | None) -> Iterator[None]:
+    overloads = overloads_of(pattern) if condition else []
+    if condition and not overloads:
+        raise ValueError(f"a precondition needs one operator, and there is no {pattern!r}")
+    for overload in overloads:
+        state_precondition(overload)(condition)  # type: ignore[type-var]
+    try:
+        yield
+    finally:
+        for overload in overloads:
+            PRECONDITIONS[operator_name(overload)].pop()
+
+
+def duration(time: Duration | None) -> str | None:
+    return time if time is None or isinstance(time, str) else f"{time:f}s"
+
+
 def check(
     op: Operator,
     examples: Iterable[object] | None = None,
@@ -50,18 +92,25 @@ def check(
     known: PathLike | None = None,
     fail_on: Severity = "medium",
     out: PathLike | None = None,
+    time: Duration | None = None,
+    call_timeout: Duration | None = None,
+    baseline: PathLike | None = None,
+    precondition: Callable[..., object] | None = None,
 ) -> Result:
     """Generates calls of an operator, compares its kernels on them, and shrinks each mismatch.
 
     `examples` are calls to start from and vary: each a tuple of arguments, a dict of keyword
-    arguments or an `Example`. The other parameters are the flags of the same names. The results
-    folder is kept only if `out` is given. Raises ConformError if nothing could be compared.
+    arguments or an `Example`. `precondition` says which calls are valid. The other parameters are
+    the flags of the same names. The results folder is kept only if `out` is given. Raises
+    ConformError if nothing could be compared.
     """
     pattern = pattern_of(op)
     if isinstance(examples, torch.Tensor):
         raise TypeError("`examples` is a list of calls, such as [(x,)], and not a tensor")
     failures = folder_of_failures(pattern)
-    with tempfile.TemporaryDirectory(prefix="conform-") as scratch:
+    accepting = settings.accept and Path(known if known not in (None, "none") else settings.accept)
+    known = known or (accepting if accepting and accepting.exists() else settings.known)
+    with tempfile.TemporaryDirectory(prefix="conform-") as scratch, stated(pattern, precondition):
         corpus = [failures] if failures and any(failures.glob("*.json")) else []
         for number, example in enumerate(examples or ()):
             corpus.append(Path(scratch, f"example-{number}.json"))
@@ -76,60 +125,35 @@ def check(
             "dtype": dtypes,
             "known": [known],
             "fail-on": [fail_on],
-            "import": [defining_file(pattern)],
+            "time": [duration(time)],
+            "call-timeout": [duration(call_timeout)],
+            "baseline": [baseline],
+            "import": defining_modules(pattern, by_name=baseline is not None),
             "corpus": corpus,
             "out": [folder],
         }
-        done = run_program(
-            [
-                f"--{flag}={one}"
-                for flag, values in flags.items()
-                for one in values
-                if one is not None
-            ]
-        )
-        if done.returncode not in (0, 1):
-            raise ConformError(
-                done.stderr.strip() or f"conform ended with status {done.returncode}"
-            )
-        gone = re.compile(r"^(  replay: |  repro: |Report: ).*\n", re.MULTILINE)
-        result = read_result(
-            folder, done.returncode == 0, done.stdout if out else gone.sub("", done.stdout)
-        )
+        result = run_check(flags, folder, keeps_folder=out is not None)
+        if accepting and not result.passed:
+            accept_findings(folder, accepting)
+            return dataclasses.replace(result, passed=True)
+    settings.stale += [note for note in result.notes if note.startswith("No finding matches")]
     if failures:
         save_failures(result, failures, fail_on)
     return result
 
 
-def assert_conforms(
-    op: Operator,
-    examples: Iterable[object] | None = None,
-    cases: int | None = None,
-    seed: int | None = None,
-    *,
-    subjects: Sequence[str] | str = (),
-    reference: str | None = None,
-    dtypes: Sequence[torch.dtype | str] = (),
-    known: PathLike | None = None,
-    fail_on: Severity = "medium",
-    out: PathLike | None = None,
-) -> Result:
-    """As `check`, and raises an AssertionError that shows the minimal call of each new finding."""
-    __tracebackhide__ = True
-    result = check(
-        op,
-        examples,
-        cases,
-        seed,
-        subjects=subjects,
-        reference=reference,
-        dtypes=dtypes,
-        known=known,
-        fail_on=fail_on,
-        out=out,
-    )
-    if not result.passed:
-        raise AssertionError(f"{pattern_of(op)} does not conform\n\n{result.report}")
+def run_check(flags: Mapping[str, Sequence[object]], folder: Path, keeps_folder: bool) -> Result:
+    words = [f"--{flag}={one}" for flag in flags for one in flags[flag] if one is not None]
+    done = run_program(words)
+    if done.returncode not in (0, 1):
+        raise ConformError(done.stderr.strip() or f"conform ended with status {done.returncode}")
+    gone = re.compile(r"^(  replay: |  repro: |Report: ).*\n", re.MULTILINE)
+    report = done.stdout if keeps_folder else gone.sub("", done.stdout)
+    return read_result(folder, done.returncode == 0, report)
+
+
+def require_checked(result: Result) -> None:
+    """Warns of what was not checked, and raises ConformError if that is all of it."""
     checked = {entry["op"] for entry in result.ops if entry["status"] == "checked"}
     reasons = {one["op"]: one["reason"] for one in result.ops if one["op"] not in checked}
     unchecked = [f"{name} was not checked: {reason}" for name, reason in reasons.items()]
@@ -141,26 +165,20 @@ def assert_conforms(
         if one.get("mostly_without_verdict")
     ]
     for line in unchecked:
-        warnings.warn(line, stacklevel=2)
-    return result
+        warnings.warn(line, stacklevel=3)
 
 
-def opcheck(
+def assert_conforms(
     op: Operator,
-    args: tuple[Any, ...],
-    kwargs: Mapping[str, Any] | None = None,
-    *,
-    raise_exception: bool = True,
+    examples: Iterable[object] | None = None,
+    cases: int | None = None,
+    seed: int | None = None,
     **options: Any,
-) -> dict[str, Any]:
-    """`torch.library.opcheck`, and then `assert_conforms` with the same call as its example."""
+) -> Result:
+    """As `check`, and raises an AssertionError that shows the minimal call of each new finding."""
     __tracebackhide__ = True
-    original: Any = torch.library.opcheck
-    results: dict[str, Any] = original(op, args, kwargs, raise_exception=raise_exception, **options)
-    try:
-        assert_conforms(op, [Example(args, kwargs or {})])
-    except (AssertionError, ConformError, ValueError) as error:
-        if raise_exception:
-            raise
-        return results | {"test_conform": error}
-    return results | {"test_conform": "SUCCESS"}
+    result = check(op, examples, cases, seed, **options)
+    if not result.passed:
+        raise AssertionError(f"{pattern_of(op)} does not conform\n\n{result.report}")
+    require_checked(result)
+    return result

@@ -17,7 +17,8 @@ TENSOR_DTYPES = frozenset(
     "complex32 complex64 complex128 "
     "float8_e4m3fn float8_e5m2 float8_e4m3fnuz float8_e5m2fnuz".split()
 )
-QUANTIZED_DTYPES = frozenset({"qint8", "quint8", "qint32"})
+#: A call may ask for these, but no case holds a tensor of them.
+OPAQUE_DTYPES = frozenset({"qint8", "quint8", "qint32", "float8_e8m0fnu", "float4_e2m1fn_x2"})
 
 
 class UnrepresentableError(ValueError):
@@ -80,7 +81,7 @@ def _encode(value: Any, max_values: int) -> Any:
         return _encode_number(value)
     if value is None or isinstance(value, torch.Generator):
         return None
-    if isinstance(value, torch.dtype) and _short_name(value) in TENSOR_DTYPES | QUANTIZED_DTYPES:
+    if isinstance(value, torch.dtype) and _short_name(value) in TENSOR_DTYPES | OPAQUE_DTYPES:
         return _short_name(value)
     if isinstance(value, torch.layout | torch.memory_format | torch.device):
         return _short_name(value)

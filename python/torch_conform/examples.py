@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-import inspect
+import fnmatch
 import os
+import re
+import sys
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +19,9 @@ from torch._ops import OpOverload, OpOverloadPacket
 from torch.utils._pytree import tree_leaves
 
 from .cases import Case, UnrepresentableError, by_name, case_of, operator_name
+from .worker.catalog import find_operator, is_native
+from .worker.kernels import code_of, is_users
+from .worker.reach import own_kernels
 
 Operator = str | OpOverload | OpOverloadPacket | CustomOpDef
 MOST_VALUES = 1 << 20
@@ -52,19 +57,32 @@ def overloads_of(pattern: str) -> list[OpOverload]:
     return []
 
 
-def defining_file(pattern: str) -> str | None:
-    """Where a custom operator comes from, for repro.py to import."""
-    for operator in overloads_of(pattern):
-        if operator.namespace == "aten":
-            continue
-        definition = torch._library.custom_ops.OPDEFS.get(operator.name())
-        entry: Any = registry.find(operator.name())
-        fake = getattr(entry, "fake_impl", None) and entry.fake_impl.kernel
-        with contextlib.suppress(TypeError):
-            path = inspect.getfile(definition._init_fn) if definition else fake and fake.source
-            if path and os.path.isfile(path := path.rpartition(".py")[0] + ".py"):
-                return str(path)
-    return None
+def files_behind(operator: OpOverload) -> list[str]:
+    """Where its schema and its kernels were registered."""
+    places = re.findall(r"registered at (.+?):\d", torch._C._dispatch_dump(operator.name()))
+    codes = [code_of(one) for one in own_kernels(operator) if callable(one)]
+    entry: Any = registry.find(operator.name())
+    if fake := getattr(entry, "fake_impl", None) and entry.fake_impl.kernel:
+        places.append(fake.source.rpartition(":")[0])
+    return places + [code.co_filename for code in codes if code]
+
+
+def defining_modules(pattern: str, by_name: bool = False) -> list[str]:
+    """What repro.py or another interpreter must load to have these custom operators."""
+    names = fnmatch.filter(torch._C._dispatch_get_all_op_names(), pattern) if "*" in pattern else []
+    operators = overloads_of(pattern) or list(map(find_operator, names))
+    operators = [one for one in operators if one.namespace != "aten"]
+    files = {file for one in operators for file in files_behind(one) if is_users(file)}
+    targets = []
+    for name, module in list(sys.modules.items()) if files else ():
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if file in files and os.path.isfile(file):
+            is_named = name != "__main__" and (by_name or "-packages" in file)
+            targets.append(name if is_named else file)
+    loose = [file for file in sorted(files) if file.endswith(".py") and os.path.isfile(file)]
+    if not targets and any(is_native(one.name()) for one in operators):
+        return sorted(torch.ops.loaded_libraries) + loose
+    return list(dict.fromkeys(targets)) or loose
 
 
 def takes(operator: OpOverload, example: Example) -> bool:
@@ -73,6 +91,19 @@ def takes(operator: OpOverload, example: Example) -> bool:
         return bool(match(operator._schema, *example.args, **example.kwargs))
     except RuntimeError:
         return False
+
+
+def with_gradients(case: Case, arguments: Mapping[str, Any], operator: OpOverload) -> Case:
+    # Autograd refuses to write to a leaf, and on a device that is only a label it aborts.
+    tensors = [x for x in tree_leaves(dict(arguments)) if torch.is_tensor(x)]
+    if operator._schema.is_mutable or not all(x.is_cpu for x in tensors):
+        return case
+    for name, spec in case["args"].items():
+        pairs = zip(spec, arguments[name], strict=True) if isinstance(spec, list) else ()
+        for one, x in pairs or [(spec, arguments[name])]:
+            if torch.is_tensor(x) and x.requires_grad and "sizes" in one:
+                one["requires_grad"] = True
+    return case
 
 
 def case_for(pattern: str, given: object) -> Case:
@@ -100,6 +131,7 @@ def case_for(pattern: str, given: object) -> Case:
             stacklevel=3,
         )
     try:
-        return case_of(fitting[0], by_name(fitting[0], example.args, example.kwargs), most)
+        arguments = by_name(fitting[0], example.args, example.kwargs)
+        return with_gradients(case_of(fitting[0], arguments, most), arguments, fitting[0])
     except UnrepresentableError as error:
         raise ValueError(f"an example of {pattern} cannot be used: {error}") from None

@@ -30,6 +30,8 @@ class Finding:
     #: The `file`, `line` and `function` that are most likely at fault.
     origin: dict[str, Any] | None = None
     group: str = ""
+    #: With a `baseline`: "regressed", "existing", "flaky" or "discovered".
+    since: str | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Result:
     ops: list[dict[str, Any]] = field(repr=False)
     #: What the command would have printed.
     report: str = field(repr=False)
+    notes: list[str] = field(default_factory=list, repr=False)
 
 
 def read_result(folder: Path, passed: bool, report: str) -> Result:
@@ -56,4 +59,4 @@ def read_result(folder: Path, passed: bool, report: str) -> Result:
         )
         for entry in summary["findings"]
     ]
-    return Result(passed, findings, summary["ops"], report)
+    return Result(passed, findings, summary["ops"], report, summary["notes"])

@@ -67,7 +67,7 @@ std::string heading_html(const Cause& cause, std::size_t rank) {
   html += fmt::format(" {} {} {}", element("span", name(shown.kind()), name(shown.weight())),
                       element("b", first_few(cause.ops(), 1)),
                       xml_escaped(clipped(shown.evidence.mismatch.symptom, 60)));
-  if (!shown.garbage.empty()) html += " <i>(garbage input)</i>";
+  if (!shown.garbage.empty()) html += fmt::format(" <i>({})</i>", why_minor(shown));
   if (shown.origin() != nullptr)
     html += " " + element("code", shown.origin()->site.function, "origin");
   return html;

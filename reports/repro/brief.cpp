@@ -20,10 +20,15 @@ std::string brief_import(const std::string& target, Source& source) {
   if (target.ends_with(".so"))
     return fmt::format("torch.ops.load_library({})", python_string(path.string()));
   source.add_import("import sys");
-  const bool is_file = target.ends_with(".py");
-  return fmt::format("sys.path.insert(0, {}); __import__({})",
-                     python_string(path.parent_path().string()),
-                     python_string(is_file ? path.stem().string() : target));
+  std::filesystem::path root = path.parent_path();
+  std::string module = target;
+  if (target.ends_with(".py")) {
+    module = path.stem();
+    for (; std::filesystem::exists(root / "__init__.py", ignored); root = root.parent_path())
+      module = root.filename().string() + (module == "__init__" ? "" : "." + module);
+  }
+  return fmt::format("sys.path.insert(0, {}); __import__({})", python_string(root.string()),
+                     python_string(module));
 }
 
 }  // namespace

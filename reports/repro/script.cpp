@@ -74,6 +74,11 @@ class ScriptWriter {
     write_set_up();
     source_.add(call_.set_up());
     source_.add("op = " + call_.operator_expression());
+    // Without its real kernel, the reference would seem to refuse the call.
+    if (evidence_.call.schema->is_custom() && finding_.pair.reference == "torch-cpu") {
+      source_.add(
+          R"(assert torch._C._dispatch_has_computed_kernel_for_dispatch_key(op.name(), "CPU"))");
+    }
     for (std::size_t i = 0; i < evidence_.earlier.size(); ++i) {
       const CallSource earlier = source_of(evidence_.earlier[i]);
       earlier.write_inputs(fmt::format("earlier_inputs_{}", i), evidence_.earlier[i], source_);

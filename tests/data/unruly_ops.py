@@ -67,7 +67,7 @@ def wants_a_word(x: torch.Tensor, how: str) -> torch.Tensor:
 
 @define
 def wants_a_secret(x: torch.Tensor, key: int) -> torch.Tensor:
-    if key != 271828:
+    if divmod(key, 1000) != (271, 828):
         raise ValueError("wrong key")
     return torch.zeros_like(x)
 

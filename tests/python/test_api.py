@@ -23,7 +23,7 @@ flat.register_fake(torch.empty_like)
 
 @torch.library.custom_op("api::locked", mutates_args=())
 def locked(x: torch.Tensor, *, key: int) -> torch.Tensor:
-    if key != 31415:
+    if divmod(key, 1000) != (31, 415):
         raise ValueError("locked")
     return x.new_zeros(x.shape)
 

@@ -12,10 +12,29 @@ Scalar scalar_beside(Draw& draw, DType dtype, bool must_fit) {
   return must_fit && is_higher && !draw.chance(25) ? draw.element(dtype) : scalar;
 }
 
+bool has_several_tensors(const Schema& schema) {
+  return std::ranges::count(schema.arguments, BaseType::Tensor,
+                            [](const Parameter& one) { return one.type.base; }) > 1;
+}
+
+Dims small_cube(Draw& draw) {
+  Dims sizes(draw.between(3, 5));
+  for (std::int64_t& size : sizes) size = draw.pick({2, 2, 3});
+  return sizes;
+}
+
+TensorSpec crossed_operand(Draw& draw, DType dtype, Dims sizes, bool is_whole) {
+  for (std::int64_t& size : sizes) size = !is_whole && draw.chance(40) ? 1 : size;
+  return draw.laid_out_anew(draw.tensor(dtype, sizes));
+}
+
 /// Operands that broadcast to one shape, and scalars that suit their dtypes.
 Family pointwise(DTypes set) {
   return [set](Draw& draw, Call& call) {
-    const Dims shape = draw.shape();
+    // Where operands disagree on the order of dimensions, and each is silent on some, the rules for
+    // a result's layout have ties to break.
+    const bool are_crossed = has_several_tensors(*call.schema) && draw.chance(20);
+    const Dims shape = are_crossed ? small_cube(draw) : draw.shape();
     const DType first = draw.dtype(set);
     for (std::size_t i = 0; i < call.arguments.size(); ++i) {
       const Parameter& parameter = call.schema->arguments[i];
@@ -29,6 +48,10 @@ Family pointwise(DTypes set) {
       // What is written can neither grow nor take a result of a higher category.
       if (call.schema->is_in_place() && category(dtype) > category(first) && !draw.chance(15)) {
         dtype = first;
+      }
+      if (are_crossed) {
+        call.arguments[i] = crossed_operand(draw, dtype, shape, parameter.written);
+        continue;
       }
       const bool is_whole = parameter.written || (i == 0 && !draw.chance(50));
       call.arguments[i] = draw.tensor(dtype, is_whole ? shape : draw.broadcastable_to(shape));

@@ -68,3 +68,29 @@ def claims_backward(op: Any) -> bool:
     keys = ("Autograd", "AutogradCPU", "CompositeImplicitAutograd")
     has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
     return op.namespace == "aten" or any(has_kernel(op.name(), key) for key in keys)
+
+
+class MisplacedAutogradError(Exception):
+    #: Why it may be no fault, if so.
+    doubt = ""
+
+
+def require_autograd_kernel(op: Any, args: Any, kwargs: Any) -> None:
+    """Without one, what the kernel does shows to autograd in eager mode, and not once compiled."""
+    if claims_backward(op):
+        return
+    usual = torch._C._get_autograd_fallback_mode()
+    torch._C._set_autograd_fallback_mode("nothing")
+    try:
+        results = tree_leaves(op(*args, **kwargs))
+    finally:
+        torch._C._set_autograd_fallback_mode(usual)
+    nodes = [x.grad_fn for x in results if torch.is_tensor(x) and x.grad_fn]
+    if any(isinstance(node, torch.autograd.function.BackwardCFunction) for node in nodes):
+        raise MisplacedAutogradError("its autograd Function belongs at the key Autograd")
+    if nodes:
+        error = MisplacedAutogradError(
+            "it has no autograd kernel, yet a result requires a gradient"
+        )
+        error.doubt = "nothing says that the operator is meant to be differentiated"
+        raise error

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 
 import torch
 from torch._decomp import decomposition_table
@@ -26,11 +27,27 @@ def is_composite(name: str) -> bool:
     return name in SCRIPT_OVERLOADS or has_kernel(name, "CompositeImplicitAutograd")
 
 
+def is_native(name: str) -> bool:
+    """Whether the kernel that runs on the CPU was registered from C++."""
+    dump = torch._C._dispatch_dump(name)
+    place = re.search(r"^(?:CPU|Composite\S+): .*?registered at (.+?):\d", dump, re.MULTILINE)
+    return bool(place and place[1].endswith((".cpp", ".cc", ".cu", ".h")))
+
+
+def custom_tags(name: str) -> list[str]:
+    has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
+    keys = ("Autograd", "AutogradCPU", "CompositeImplicitAutograd")
+    has_autograd = any(has_kernel(name, key) for key in keys)
+    return ["native"] * is_native(name) + ["without_autograd"] * (not has_autograd)
+
+
 def describe(name: str, schema: torch.FunctionSchema, decomposed: set[str]) -> str:
     base, _, overload = name.partition(".")
     tags = [tag.name for tag in torch._C._get_operation_overload(base, overload)[2]]
     if is_composite(name):
         tags.append("composite")
+    if not name.startswith("aten::"):
+        tags += custom_tags(name)
     if name in decomposed:
         tags.append("decomposed")
     kept = sorted(set(tags) - {"pt2_compliant_tag"})

@@ -14,7 +14,7 @@ from typing import Any
 
 import torch
 
-from .catalog import find_operator
+from .catalog import find_operator, is_native
 from .kernels import TORCH, Site, holds_kernels, short_path
 from .loaded_files import libraries
 from .reach import Reach, names_in
@@ -81,11 +81,7 @@ def some_of(names: list[str]) -> str:
 
 def has_untold_kernel(name: str) -> bool:
     """A Python function that was given to `Library.impl` is known to the dispatcher alone."""
-    places = re.findall(
-        r"^(?!debug)\S+: .*registered at (.+?):\d", torch._C._dispatch_dump(name), re.M
-    )
-    is_told = name in torch._library.custom_ops.OPDEFS
-    return not is_told and not all(place.endswith((".cpp", ".cc", ".cu", ".h")) for place in places)
+    return name not in torch._library.custom_ops.OPDEFS and not is_native(name)
 
 
 class Comparison:

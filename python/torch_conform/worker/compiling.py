@@ -8,12 +8,18 @@ from typing import Any
 
 import torch
 
+from .backward import require_autograd_kernel
 from .errors import Gap, Reply, declined, failure
 from .functions import as_function
 
 #: Those that only say where the compiler was when their cause was raised.
 WRAPPERS = ("BackendCompilerFailed", "InductorError", "LoweringException", "TorchRuntimeError")
 BREAKS = ("Unsupported", "UserError")
+UNTRACEABLE = (
+    "UnsupportedOperatorException",
+    "DataDependentOutputException",
+    "GuardOnDataDependentSymNode",
+)
 #: For a mode such as "static until aot", which leaves the later stages out.
 BACKENDS = {"dynamo": "eager", "aot": "aot_eager", "decomposition": "aot_eager_decomp_partition"}
 
@@ -37,6 +43,8 @@ class Compiled:
 
     def __call__(self, op: Any, args: Any, kwargs: Any) -> Any:
         function, tensors = as_function(op, (args, kwargs))
+        if any(x.requires_grad for x in tensors):
+            require_autograd_kernel(op, args, kwargs)
         return self.compile(function)(*tensors)[0]
 
 
@@ -55,12 +63,22 @@ def cause_of(error: BaseException) -> BaseException:
     return cause_of(inner) if inner and is_wrapper else error
 
 
+def cause_of_break(error: BaseException | None) -> BaseException | None:
+    """If a custom operator's kernels are to blame, and not a limit of Dynamo's."""
+    while error and type(error).__name__ not in UNTRACEABLE:
+        error = getattr(error, "inner_exception", None) or error.__cause__ or error.__context__
+    return error
+
+
 def compile_failure(op: Any, error: Exception) -> Reply:
     cause = cause_of(error)
     if isinstance(cause, StoppedEarlyError):
         return declined(Gap.UNSUPPORTED, "it was not built")
     first_line = str(cause).strip().partition("\n")[0]
     if type(cause).__name__ in BREAKS:
+        if op.namespace != "aten" and (untraceable := cause_of_break(cause)):
+            reply = failure(untraceable)
+            return {"status": "rejected", "message": reply["message"]} if "gap" in reply else reply
         return declined(Gap.FELL_BACK, f"Dynamo breaks the graph: {first_line}")
     if found := re.search(r"\berror: .*|virtual memory exhausted", getattr(cause, "output", "")):
         return failure(cause, found[0])

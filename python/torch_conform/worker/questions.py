@@ -14,6 +14,7 @@ from torch.utils._pytree import tree_map
 from .arguments import Spec
 from .call_tree import noted
 from .changes import changed_site, compare_with, files_of_build
+from .checks import constants_met_by
 from .child import Answer
 from .descent import Descent
 from .errors import Reply
@@ -52,8 +53,7 @@ def first_dispatch(function: Any, args: Any, kwargs: Any) -> str | None:
 
 def public_function(request: Spec) -> str:
     """One that makes the same call of the same arguments, if there is one. No kernel is run."""
-    attempt = Attempt(SUBJECTS["torch-cpu"], request | {"mode": ""})
-    attempt.make_inputs()
+    attempt = attempt_of("torch-cpu", "", request)
     op, live = attempt.operator, attempt.arguments
     name = op._schema.name.removeprefix("aten::")
     names = [f"{home}.{name}" for home in ("torch", "torch.nn.functional", "torch.Tensor")]
@@ -87,6 +87,29 @@ def changed_function(request: Spec, question: Spec) -> Any:
     return changed_site(attempt.call, question["changed"], question["suspect"])
 
 
+def attempt_of(side: str, mode: str, request: Spec) -> Attempt:
+    forward = {key: value for key, value in request.items() if key != "incoming"}
+    attempt = Attempt(SUBJECTS[side], forward | {"mode": mode})
+    attempt.make_inputs()
+    return attempt
+
+
+def refusal_of_fake_kernel(request: Spec) -> Reply | None:
+    attempt = attempt_of("torch-fake", "dynamo", request)
+    if attempt.reply:
+        return None
+    attempt.call()
+    if not isinstance(attempt.returned, Exception):
+        return None
+    attempt.describe()
+    return attempt.reply if attempt.reply and attempt.reply["status"] == "rejected" else None
+
+
+def constants_in_kernels(request: Spec) -> str:
+    attempts = [attempt_of("torch-fake", "dynamo", request), attempt_of("torch-cpu", "", request)]
+    return constants_met_by(*(one.call for one in attempts if not one.reply))
+
+
 def ending_of(script: str) -> str:
     """By which of its names a script of reports/assets/brief.py.in has got to."""
     names: dict[str, Any] = {}
@@ -102,6 +125,10 @@ def reply_to(request: Spec) -> Reply:
     question = request["question"]
     if "script" in question:
         answer: Any = ending_of(question["script"])
+    elif "refusal" in question:
+        answer = refusal_of_fake_kernel(request)
+    elif "constants" in question:
+        answer = constants_in_kernels(request)
     elif "files" in question:
         answer = files_of_build()
     elif "baseline" in question:

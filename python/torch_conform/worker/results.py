@@ -134,7 +134,8 @@ class Describer:
         if identity in owners:
             described["shares"] = owners[identity]
         owners.setdefault(identity, name)
-        has_values = self.wants_values and not (tensor.is_meta or tensor.is_quantized)
+        is_packed = tensor.is_quantized or str(tensor.dtype).startswith("torch.float4")
+        has_values = self.wants_values and not (tensor.is_meta or is_packed)
         if has_values and tensor.numel() <= MOST_VALUES:
             described["values"] = encode_values(tensor)
         return described

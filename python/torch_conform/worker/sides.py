@@ -10,11 +10,20 @@ from typing import Any
 import torch
 
 from .arguments import META, Arguments, Spec, bytes_of, data_of, with_data, without_data
-from .backward import BackwardError, claims_backward, nudging, with_gradients
+from .backward import (
+    BackwardError,
+    MisplacedAutogradError,
+    claims_backward,
+    nudging,
+    require_autograd_kernel,
+    with_gradients,
+)
 from .catalog import find_operator
+from .checks import about_the_check, is_in_a_fake_kernel
 from .devices import moved
-from .errors import Gap, Reply, declined, own_failure
+from .errors import Gap, Reply, declined, failure, own_failure
 from .fake_results import FakeDescriber
+from .preconditions import PRECONDITIONS, require_preconditions
 from .results import Describer
 from .subject import SUBJECTS, Call, Subject
 
@@ -45,7 +54,30 @@ class Attempt:
             self.arguments = Arguments(self.request, self._tensor, self._symint)
         except CannotHoldError as error:
             self.reply = own_failure(error.args[0], Gap.UNSUPPORTED)
+        if PRECONDITIONS and self.subject.holds_data and not self.reply:
+            self._hold_to_preconditions()
         if self.incoming and not claims_backward(self.operator):
+            self.incoming = None
+            if self.subject.compiles and not self.reply:
+                self._look_for_misplaced_autograd()
+
+    def _hold_to_preconditions(self) -> None:
+        args, kwargs = with_defaults(self.operator, self.arguments.args, self.arguments.kwargs)
+        try:
+            require_preconditions(self.request["op"], args, kwargs)
+        except Exception as error:
+            self.reply = failure(error) | about_the_check(error)
+            self.reply |= {"status": "rejected", "ruled_out": True}
+            self.reply.pop("gap", None)
+
+    def _look_for_misplaced_autograd(self) -> None:
+        try:
+            require_autograd_kernel(self.operator, self.arguments.args, self.arguments.kwargs)
+        except MisplacedAutogradError as error:
+            self.reply = {"status": "rejected", "message": str(error), "doubt": error.doubt}
+        except Exception as error:
+            self.reply = failure(error)
+        else:
             self.reply = declined(Gap.NO_BACKWARD, "the operator has no autograd kernel")
 
     def call(self) -> None:
@@ -65,6 +97,8 @@ class Attempt:
             self.reply |= {"message": f"backward: {self.reply['message']}", "in_backward": True}
         elif isinstance(returned, Exception):
             self.reply = subject.sort_error(self.operator, returned)
+            if self.operator.namespace != "aten":
+                self.reply = as_of_custom_operator(self.reply, returned)
         elif returned is NotImplemented:
             self.reply = declined(Gap.UNSUPPORTED, f"{subject.name} does not cover this call")
         else:
@@ -107,6 +141,19 @@ class Attempt:
             self._leaves.append(name)
             tensor.requires_grad_()
         return tensor
+
+
+def as_of_custom_operator(reply: Reply, error: Exception) -> Reply:
+    # PyTorch's own kernels may need data. A fake kernel that reads some can never be compiled.
+    if reply.get("gap") == Gap.NEEDS_DATA and is_in_a_fake_kernel(error):
+        return {"status": "rejected", "message": reply["message"]}
+    return reply | about_the_check(error) if reply["status"] == "rejected" else reply
+
+
+def with_defaults(op: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
+    rest = op._schema.arguments[len(args) :]
+    named = {one.name: one.default_value for one in rest if one.kwarg_only}
+    return args + [one.default_value for one in rest if not one.kwarg_only], named | kwargs
 
 
 def differ(before: bytes, live: torch.UntypedStorage) -> bool:

@@ -15,7 +15,7 @@ import traceback
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from . import subject, subjects
+from . import preconditions, subject, subjects
 from .loaded_files import libraries, loaded_files
 
 Message = dict[str, Any]
@@ -38,6 +38,16 @@ def loaded_so_far() -> Loaded:
 
 
 def import_file(path: Path) -> None:
+    """One that is part of a package is imported as such, after the package's own modules."""
+    root = path.parent
+    while (root / "__init__.py").exists():
+        root = root.parent
+    if root != path.parent:
+        sys.path[:0] = [str(root)]
+        sys.path.append(str(path.parent))
+        parts = path.relative_to(root).with_suffix("").parts
+        importlib.import_module(".".join(parts).removesuffix(".__init__"))
+        return
     name = f"_imported_{path.stem}" if path.stem in sys.modules else path.stem
     spec: Any = importlib.util.spec_from_file_location(name, path)
     sys.path.insert(0, str(path.parent))
@@ -132,8 +142,9 @@ def prepare(start: Message) -> Message:
         return {"error": f"its PyTorch cannot be used: {last_line(error)}"}
     # The bootstrap left the working folder out, and --import may name a module in it.
     sys.path.insert(0, "")
-    # A subject that an import announces must land in this copy of the worker.
+    # What an import announces must land in this copy of the worker.
     sys.modules.setdefault("torch_conform.worker.subject", subject)
+    sys.modules.setdefault("torch_conform.worker.preconditions", preconditions)
     before = loaded_so_far()
     for target in start["imports"]:
         try:
