@@ -185,6 +185,7 @@ int run_export(const Options& options, Workbench& workbench) {
       const Call call = stored.bind(workbench.catalog());
       if (!wanted.empty() && !wanted.contains(call.op())) continue;
       file = stored.path.string() + ": ";
+      if (call.schema->program) throw InputError("a program is no sample of one operator");
       const auto [error, needs_its_values] = trial_of(call, stored.file.kind, eager.get());
       const std::string sample = SampleWriter(call, needs_its_values).write(error);
       std::vector<std::string>& of_op = samples[{call.op(), error.has_value()}];

@@ -180,6 +180,12 @@ void add_check_flags(CLI::App& command, Options& options) {
 
 void add_campaign_flags(CLI::App& command, Options& options) {
   add_check_flags(command, options);
+  inherit(options, add_value(command, "--calls", "N",
+                             "Cases are programs of up to N calls around the operators [1]",
+                             [&](const std::string& text) {
+                               options.check.programs.most_calls =
+                                   whole_number<std::size_t>(text, 1, kMostCalls);
+                             }));
   command.add_flag("--changed", options.checks_changed,
                    "The overloads that reach code which differs from --baseline's");
   add_value(command, "--shard", "I/N", "Only part I, from 1, of N of the overloads",
@@ -313,6 +319,10 @@ void apply_defaults(Options& options) {
   options.proves |= options.command == Command::Prove || options.command == Command::Nightly;
   if (options.command == Command::Nightly && !options.check.time)
     throw InputError("a nightly run needs --time");
+  if (options.check.programs.most_calls > 1 && options.pairs.subjects.empty()) {
+    if (options.no_torch) throw InputError("--calls needs PyTorch, which --no-torch leaves out");
+    options.pairs.subjects = {"torch-fake", "torch-symbolic", "torch-aot"};
+  }
   const bool has_baseline = !options.baseline.empty();
   if (options.checks_changed && !has_baseline) throw InputError("--changed needs --baseline");
   if (options.only_regressions && !has_baseline && options.against.empty() &&

@@ -123,7 +123,7 @@ void Session::bring_up_to_date() {
   run_.set_tasks(ledger_.tasks());
   for (Finding& finding : run_.findings) proving_.apply(finding);
   run_.seconds = (options_.command == Command::Report ? earlier_seconds_ : time_running()).count();
-  if (judge_.earlier()) run_.changes = judge_.earlier()->changes(ledger_.tasks());
+  if (judge_.earlier()) run_.changes = judge_.earlier()->changes(run_.by_task());
 }
 
 void Session::prove(std::optional<Seconds> until) {

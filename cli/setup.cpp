@@ -185,10 +185,11 @@ void replay_against(const Options& options, const std::vector<Task>& tasks,
 std::set<std::string> examples_among(const std::vector<StoredCase>& cases, const Catalog& catalog) {
   std::set<std::string> digests;
   for (const StoredCase& one : cases) {
-    const SchemaPtr schema = catalog.find(qualified_name(one.file.op, catalog));
-    if (!schema || one.file.kind) continue;
-    if (const auto call = call_from(schema, dump_json(arguments_to_json(one.file.arguments))))
-      digests.insert(digest_without_data(*call));
+    try {
+      if (!one.file.kind) digests.insert(digest_without_data(one.bind(catalog)));
+    } catch (const InputError&) {
+      continue;  // whoever runs it will say so
+    }
   }
   return digests;
 }
@@ -251,6 +252,7 @@ Campaign::Campaign(const Options& options, Workbench& workbench)
       changed ? changed_overloads(*changed, options, workbench.catalog(), session->run())
               : select_overloads(operators_of(options, corpus, workbench.catalog()),
                                  workbench.catalog());
+  named_overloads = overloads;
   if (std::optional<Shard> shard = options.shard) {
     shard->whole = digest_of_names(overloads);
     session->run().shards = {*shard};
@@ -260,6 +262,12 @@ Campaign::Campaign(const Options& options, Workbench& workbench)
   tasks = options.command == Command::Tolerance
               ? plan_measurements(options.ops, options.pairs, options.check.dtypes, workbench)
               : plan_tasks(overloads, options.pairs, sides);
+  for (const Task& task : tasks) {
+    for (const std::string& side : {task.pair.subject, task.pair.reference}) {
+      if (options.check.programs.most_calls > 1 && !sides[side].capabilities().runs_programs)
+        throw InputError("--calls: {} takes single calls only", side);
+    }
+  }
   // Our own kernels know nothing of what PyTorch has in Python.
   const auto has_ours = [&](const Task& task) {
     return workbench.is_native(task.pair.subject) || workbench.is_native(task.pair.reference);
@@ -273,6 +281,7 @@ Campaign::Campaign(const Options& options, Workbench& workbench)
 CheckSettings Campaign::settings() const {
   CheckSettings settings = options.check;
   settings.corpus = corpus;
+  settings.programs.companions = named_overloads;
   if (settings.time) *settings.time -= time_running();
   return settings;
 }

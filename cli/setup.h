@@ -37,6 +37,7 @@ struct Campaign {
   Workbench& workbench;
   std::unique_ptr<Session> session;
   std::vector<Call> corpus;
+  std::vector<SchemaPtr> named_overloads;  ///< those of all shards
   std::vector<Task> tasks;
   /// A digest of all that decides the results.
   std::string key;

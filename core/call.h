@@ -39,7 +39,8 @@ struct Call {
   std::vector<const Parameter*> parameters_of(std::string_view slot) const;
 
   bool operator==(const Call& other) const {
-    return op() == other.op() && arguments == other.arguments;
+    return op() == other.op() && schema->program_digest == other.schema->program_digest &&
+           arguments == other.arguments;
   }
 };
 

@@ -12,8 +12,13 @@ inline constexpr std::size_t kMostEarlierCalls = 4;
 
 /// A case as it is stored: not yet checked against any schema (docs/case-files.md).
 struct CaseFile {
+  struct Step {
+    std::string op;
+    NamedArguments arguments;
+  };
+
   std::string op;
-  NamedArguments arguments;
+  NamedArguments arguments;  ///< of a program, its inputs
   std::optional<std::string> subject;
   std::optional<std::string> reference;
   std::optional<Kind> kind;
@@ -21,6 +26,8 @@ struct CaseFile {
   std::optional<std::string> note;
   /// Calls of the same overload to make first, in the same process.
   std::vector<NamedArguments> earlier;
+  std::vector<Step> calls;  ///< empty unless it is a program
+  std::optional<std::vector<std::string>> outputs;
 };
 
 /// Throws an InputError that names the place.

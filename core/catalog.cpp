@@ -6,6 +6,7 @@
 
 #include "core/embedded.h"
 #include "core/error.h"
+#include "core/program.h"
 #include "core/text.h"
 
 namespace conform {
@@ -160,6 +161,10 @@ std::optional<std::string> reason_never_called(const Schema& schema) {
 
 std::optional<std::string> names_a_file(const Call& call) {
   std::optional<std::string> reason;
+  if (call.schema->program) {
+    for (const Call& one : program_of(call).calls) reason = reason ? reason : names_a_file(one);
+    return reason;
+  }
   for (std::size_t i = 0; i < call.arguments.size() && !reason; ++i) {
     const Parameter& parameter = call.schema->arguments[i];
     if (parameter.type.base != BaseType::String || call.is_default(i)) continue;
@@ -192,6 +197,10 @@ bool is_called_by_models(const Schema& schema) {
 }
 
 bool has_defined_values(const Schema& schema) {
+  if (schema.program) {
+    return std::ranges::all_of(schema.program->calls,
+                               [](const Call& one) { return has_defined_values(*one.schema); });
+  }
   static const Rows kRows = read_rows(embedded_text(operator_files(), "undefined-values.txt"));
   return !schema.has_tag("nondeterministic_seeded") && !listed_reason(kRows, schema);
 }

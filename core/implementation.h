@@ -58,6 +58,9 @@ struct Capabilities {
   std::vector<Mode> cheaper_modes;
   Autograd autograd = Autograd::None;
   bool answers_questions = false;  ///< see `Request::question`
+  bool runs_programs = false;
+  /// If not, its results may have any strides, though they share storage as the reference's do.
+  bool keeps_layouts = true;
   /// Of a compiler, in order. A mode named "MODE until STAGE" leaves the later ones out.
   std::vector<std::string> stages;
 
@@ -82,7 +85,8 @@ struct Request {
   /// The user gave it, so it gets all the memory that a call may have.
   bool is_given = false;
   bool wants_gradients = false;
-  /// If not 0: the seed of a slight change to the incoming gradients.
+  /// If not 0: the seed of a slight change to the incoming gradients, and to each step of a
+  /// program.
   int gradient_nudge = 0;
   /// JSON that asks something about the call, instead of its outcome. The answer is the message.
   std::string_view question;

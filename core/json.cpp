@@ -104,6 +104,25 @@ std::optional<std::string> string_field(const Json& object, const std::string& k
   return text;
 }
 
+std::vector<std::string> strings_field(const Json& object, const std::string& key) {
+  constexpr std::size_t kMostStringsInAKey = 10'000;
+  const Json value = object.value(key, Json::array());
+  require_at_most(kMostStringsInAKey, value.size(), "items in '" + key + "'");
+  std::vector<std::string> all;
+  for (const Json& item : value.is_array() ? value : Json::array({value})) {
+    if (!item.is_string()) throw InputError("'{}' must be a string or a list of strings", key);
+    all.push_back(item.get<std::string>());
+    require_at_most(kLongestName, all.back().size(), "bytes in '" + key + "'");
+  }
+  return all;
+}
+
+bool flag_field(const Json& object, const std::string& key) {
+  const Json value = object.value(key, Json(false));
+  if (!value.is_boolean()) throw InputError("'{}' must be true or false", key);
+  return value;
+}
+
 std::optional<std::string> text_field(const Json& object, const std::string& key) {
   const auto found = object.find(key);
   if (found == object.end() || found->is_null()) return std::nullopt;

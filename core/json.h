@@ -27,6 +27,10 @@ void require_format(const Json& object, int newest);
 std::optional<std::string> string_field(const Json& object, const std::string& key);
 /// The same for free text, which may be longer.
 std::optional<std::string> text_field(const Json& object, const std::string& key);
+/// One string or a list of them, under that key.
+std::vector<std::string> strings_field(const Json& object, const std::string& key);
+/// False without the key.
+bool flag_field(const Json& object, const std::string& key);
 
 // The notation of case files.
 Json scalar_to_json(const Scalar& scalar);

@@ -117,6 +117,8 @@ struct Outcome {
   /// After a backward pass: the arguments whose gradients are the last of the results.
   std::vector<std::string> gradients;
   bool failed_in_backward = false;
+  /// If it raised because it has found a fault of its own: the name of that kind of finding.
+  std::string own_fault;
 
   // Of a custom operator's refusal:
 

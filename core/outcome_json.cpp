@@ -133,6 +133,8 @@ Outcome outcome_from_json(const Json& json) {
       value.get_to(key == "check" ? outcome.check : outcome.doubt);
     } else if (key == "deliberate" || key == "ruled_out") {
       value.get_to(key == "deliberate" ? outcome.is_deliberate : outcome.is_ruled_out);
+    } else if (key == "own_fault") {
+      value.get_to(outcome.own_fault);
     } else if (key == "gap") {
       outcome.gap = parse_gap(value.get_ref<const std::string&>());
     } else if (key == "hung_after") {

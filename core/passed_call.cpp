@@ -2,29 +2,37 @@
 
 #include <algorithm>
 
-#include "core/catalog.h"
 #include "core/error.h"
 #include "core/json.h"
+#include "core/program.h"
 
 namespace conform {
 
 std::string arguments_text(const Call& call) {
+  if (call.schema->program)
+    return dump_json({{kProgramKey, Json::parse(to_text(case_file_of(call)))}});
   return dump_json(arguments_to_json(named_arguments(call)));
 }
 
-std::optional<Call> call_from(const SchemaPtr& schema, std::string_view arguments) {
+std::optional<Call> call_from(const Catalog& catalog, const std::string& op,
+                              std::string_view arguments) {
+  if (!catalog.find(op)) return std::nullopt;
   try {
-    Call call = bind_arguments(schema, arguments_from_json(Json::parse(arguments)));
-    if (!reason_never_called(*schema) && !names_a_file(call)) return call;
+    const Json json = Json::parse(arguments);
+    Call call = json.contains(kProgramKey)
+                    ? bind_case(parse_case_file(dump_json(json[kProgramKey])), catalog)
+                    : bind_arguments(catalog.at(op), arguments_from_json(json));
+    if (!reason_never_called(*call.schema) && !names_a_file(call)) return call;
   } catch (const InputError&) {
     return std::nullopt;
   }
   return std::nullopt;
 }
 
-std::optional<Call> rebound(const Call& call, const SchemaPtr& schema) {
-  if (call.schema->text == schema->text) return Call{schema, call.arguments};
-  return call_from(schema, arguments_text(call));
+std::optional<Call> rebound(const Call& call, const Catalog& catalog) {
+  const SchemaPtr schema = catalog.find(call.op());
+  if (schema && call.schema->text == schema->text) return Call{schema, call.arguments};
+  return call_from(catalog, call.op(), arguments_text(call));
 }
 
 void add_passed(std::vector<PassedCall>& calls, const std::vector<PassedCall>& later) {

@@ -61,6 +61,10 @@ void Reach::add(const Reach& later) {
     Cell& own = cells.try_emplace(key, Cell{0, cell.first_at}).first->second;
     own = {own.tensors + cell.tensors, std::min(own.first_at, cell.first_at)};
   }
+  for (const auto& [dtype, more] : later.verdicts) {
+    Verdicts& own = verdicts[dtype];
+    own = {own.passed + more.passed, own.failed + more.failed, own.declined + more.declined};
+  }
   for (const auto& point : later.branches) {
     if (point.second > branch_count()) branches.push_back(point);
   }

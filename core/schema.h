@@ -51,6 +51,8 @@ struct Parameter {
   bool is_out() const { return written && keyword_only; }
 };
 
+struct Program;
+
 struct Schema {
   std::string base_name;  ///< "aten::rsub"
   std::string name;       ///< "aten::rsub.Tensor", "aten::round.default"
@@ -60,6 +62,9 @@ struct Schema {
   /// PyTorch's tags ("core", "pointwise", …), and "composite" for a CompositeImplicit kernel.
   std::set<std::string, std::less<>> tags;
   std::string defect;  ///< why its text could not be read, in which case it has no arguments
+  /// If it is that of a program (program.h), whose name is then that of one of its calls.
+  std::shared_ptr<const Program> program;
+  std::uint64_t program_digest = 0;
 
   bool is_custom() const { return !name.starts_with("aten::"); }
   std::optional<std::size_t> find(std::string_view argument) const;

@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "core/json.h"
+#include "core/program.h"
 #include "core/text.h"
 
 namespace conform {
@@ -231,7 +232,9 @@ NamedArguments arguments_from_json(const Json& json) {
 }
 
 Json schema_to_json(const Schema& schema) {
-  return Json::array({schema.text, std::vector(schema.tags.begin(), schema.tags.end())});
+  Json json = Json::array({schema.text, std::vector(schema.tags.begin(), schema.tags.end())});
+  if (schema.program) json.push_back(body_to_json(schema));
+  return json;
 }
 
 SchemaPtr schema_from_json(const Json& json) {
@@ -240,6 +243,7 @@ SchemaPtr schema_from_json(const Json& json) {
   Schema schema = parse_schema(text);
   require_at_most(kLongestName, schema.name.size(), "bytes in an operator's name");
   for (const Json& tag : json.at(1)) schema.tags.insert(tag.get<std::string>());
+  if (json.size() > 2) add_body(json[2], schema);
   return std::make_shared<const Schema>(std::move(schema));
 }
 

@@ -18,10 +18,13 @@ Lock drafting_lock(const std::filesystem::path& shelf) {
 
 }  // namespace
 
-Shelf::Shelf(const std::filesystem::path& corpus, const Task& task)
+Shelf::Shelf(const std::filesystem::path& corpus, const Task& task, const Catalog& catalog,
+             bool of_programs)
     : task_(task),
+      catalog_(catalog),
       folder_(corpus / kFuzzedFolder / as_file_name(task.schema->name) /
-              as_file_name(task.pair.subject + " " + task.pair.reference)) {}
+              as_file_name(task.pair.subject + " " + task.pair.reference +
+                           (of_programs ? " programs" : ""))) {}
 
 std::vector<Shelf::Item> Shelf::load(std::vector<std::string>& errors) {
   std::vector<Item> items;
@@ -35,8 +38,10 @@ std::vector<Shelf::Item> Shelf::load(std::vector<std::string>& errors) {
        load_cases({folder_}, pruning_->is_held() ? errors : unreported, Fuzzed::LeftOut)) {
     try {
       const bool is_loose = stored.path.stem().native().ends_with(kLoose);
-      items.push_back(
-          item_for({stored.bind(task_.schema), is_loose ? Origin::OneChange : Origin::InStep}));
+      const Call call = stored.bind(catalog_);
+      if (call.op() != task_.schema->name)
+        throw InputError("{}: it is no case of {}", stored.path.string(), task_.schema->name);
+      items.push_back(item_for({call, is_loose ? Origin::OneChange : Origin::InStep}));
       items.back().path = stored.path;
     } catch (const InputError& error) {
       errors.emplace_back(error.what());

@@ -18,7 +18,8 @@ class Shelf {
     std::filesystem::path path;  ///< empty if it is not on the shelf
   };
 
-  Shelf(const std::filesystem::path& corpus, const Task& task);
+  Shelf(const std::filesystem::path& corpus, const Task& task, const Catalog& catalog,
+        bool of_programs);
 
   /// A file that does not fit the schema adds to `errors`, and stays where it is.
   std::vector<Item> load(std::vector<std::string>& errors);
@@ -32,6 +33,7 @@ class Shelf {
   std::filesystem::path path_for(const Item& item) const;
 
   const Task& task_;
+  const Catalog& catalog_;
   std::filesystem::path folder_;
   /// If two runs pruned at once, each could drop a case for one that the other drops.
   std::optional<Lock> pruning_;

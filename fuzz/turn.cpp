@@ -53,7 +53,14 @@ class Turn final : public Target {
                    std::bind_front(&Examiner::ask_validity, &loop_.examiner),
                    std::bind_front(&Examiner::constants_in_source, &loop_.examiner)),
         choices_(random_choices(order.seed)),
-        shelf_(settings.corpus, order.task) {
+        shelf_(settings.corpus, order.task, workbench.catalog(),
+               settings.check.programs.most_calls > 1) {
+    if (settings.check.programs.most_calls > 1) {
+      programs_.emplace(order.task.schema, workbench.catalog(),
+                        draw_options(order.task, loop_.examiner, settings.check),
+                        settings.check.programs,
+                        std::bind_front(&Examiner::ask_validity, &loop_.examiner));
+    }
     loop_.set_against_baseline(sides_);
     loop_.collector.start_from(order.so_far.findings);
     if (order.is_first && !settings.only_minimizes) generator_.start_from(settings.check.corpus);
@@ -79,13 +86,9 @@ class Turn final : public Target {
   std::vector<std::uint64_t> test() override {
     Features features;
     const auto observe = [&](const Case& one, Verdict& verdict) {
-      frontier_.add(one.drawn, verdict, *choices_);
+      if (!one.drawn.call.schema->program) frontier_.add(one.drawn, verdict, *choices_);
       add_native_branches(verdict.trail.branches);
-      if (is_stored_) {
-        generator_.learn(one.drawn, verdict.on_validity(), verdict.subject_refused);
-      } else {
-        generator_.observe(one.drawn, verdict.on_validity(), verdict.subject_refused);
-      }
+      learn_from(one.drawn, verdict);
       features = features_of(one.drawn.call, verdict);
       update_shelf(features, verdict);
     };
@@ -104,6 +107,13 @@ class Turn final : public Target {
   }
 
  private:
+  void learn_from(const Drawn& drawn, const Verdict& verdict) {
+    if (programs_) return programs_->observe(drawn.call, verdict.trail, verdict.compared);
+    if (drawn.call.schema->program) return;
+    if (is_stored_) return generator_.learn(drawn, verdict.on_validity(), verdict.subject_refused);
+    generator_.observe(drawn, verdict.on_validity(), verdict.subject_refused);
+  }
+
   bool is_from_the_user(const Shelf::Item& item) const {
     return is_stored_ && item.drawn.origin == Origin::Given;
   }
@@ -128,7 +138,7 @@ class Turn final : public Target {
   std::optional<Call> read_call(std::string_view text) const {
     if (!text.starts_with('{')) return std::nullopt;
     try {
-      return bind_arguments(order_.task.schema, parse_case_file(text).arguments);
+      return bind_case(parse_case_file(text), sides_.workbench().catalog());
     } catch (const InputError&) {
       return std::nullopt;  // cut off at the longest input
     }
@@ -142,13 +152,15 @@ class Turn final : public Target {
   }
 
   Drawn draw(std::string_view parent) {
+    if (programs_) return programs_->next(*choices_);
     // A side that compiles must be kept on few signatures, which the generator sees to.
     const bool must_be_fresh = generator_.has_given_calls() || loop_.examiner.compiles();
     const std::size_t source = must_be_fresh ? 0 : choices_->weighted({35, 45, 20});
     if (const auto step = source == 1 ? frontier_.pick(*choices_) : std::nullopt) {
       return generator_.vary(*choices_, *step->parent, step->constant);
     }
-    if (const auto call = source > 0 ? read_call(parent) : std::nullopt) {
+    if (const auto call = source > 0 ? read_call(parent) : std::nullopt;
+        call && !call->schema->program) {
       const auto constant = choices_->chance(25) ? frontier_.any_constant(*choices_) : std::nullopt;
       return generator_.vary(*choices_, {*call, Origin::OneChange}, constant);
     }
@@ -197,6 +209,7 @@ class Turn final : public Target {
   std::unique_ptr<Implementation> reference_;
   CaseLoop loop_;
   Generator generator_;
+  std::optional<ProgramGenerator> programs_;
   std::unique_ptr<Choices> choices_;
   Shelf shelf_;
   Frontier frontier_;

@@ -7,6 +7,7 @@
 
 #include "core/text.h"
 #include "reports/escape.h"
+#include "reports/program_text.h"
 
 namespace conform {
 namespace {
@@ -82,13 +83,24 @@ Lines argument_texts(const Call& call) {
   return texts;
 }
 
+Lines program_lines(const Call& program) {
+  Lines lines;
+  for (const auto& slot : program.tensors())
+    lines.push_back(slot.name + " = " + tensor_text(*slot.spec));
+  for (const std::string& line : program_statements(program_of(program), ""))
+    lines.push_back(printable(line));
+  return lines;
+}
+
 }  // namespace
 
 std::string call_text(const Call& call) {
+  if (call.schema->program) return join(program_lines(call), "; ");
   return fmt::format("{}({})", printable(call.op()), join(argument_texts(call), ", "));
 }
 
 Lines call_lines(const Call& call, std::size_t width) {
+  if (call.schema->program) return program_lines(call);
   const std::string one_line = call_text(call);
   if (width_of(one_line) <= width) return {one_line};
   Lines lines{printable(call.op()) + "("};

@@ -1,39 +1,15 @@
 #include "reports/escape.h"
 
 #include <fmt/core.h>
+#include <utf8proc.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cctype>
-#include <optional>
 
 #include "core/text.h"
 
 namespace conform {
 namespace {
-
-struct Character {
-  std::uint32_t code;
-  std::size_t bytes;
-};
-
-/// The first character, unless the text starts with something that is not UTF-8.
-std::optional<Character> decode(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  const std::size_t bytes = std::countl_one(lead);
-  if (bytes == 0) return Character{lead, 1};
-  if (bytes == 1 || bytes > 4 || bytes > text.size()) return std::nullopt;
-  std::uint32_t code = lead & (0x7fU >> bytes);
-  for (const char next : text.substr(1, bytes - 1)) {
-    if ((next & 0xc0) != 0x80) return std::nullopt;
-    code = code << 6 | (next & 0x3f);
-  }
-  constexpr std::array<std::uint32_t, 5> kSmallest{0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  if (code < kSmallest[bytes] || code > 0x10ffff || surrogate) return std::nullopt;
-  return Character{code, bytes};
-}
 
 /// Whether it steers a terminal, breaks or reorders a line, or is forbidden in XML.
 bool is_control(std::uint32_t code) {
@@ -63,35 +39,29 @@ std::string fence_for(std::string_view text, std::size_t shortest) {
   return std::string(shortest, '`');
 }
 
-std::string xml_line(std::string_view line) {
-  const std::string without_entities = replaced(printable(line), '&', "&amp;");
-  return replaced(replaced(replaced(without_entities, '<', "&lt;"), '>', "&gt;"), '"', "&quot;");
-}
-
 }  // namespace
 
-std::string printable(std::string_view text) {
-  std::string result;
-  while (!text.empty()) {
-    const std::optional<Character> next = decode(text);
-    const std::size_t bytes = next ? next->bytes : 1;
-    if (next && !is_control(next->code)) {
-      result += text.substr(0, bytes);
-    } else {
-      result += escape_of(next ? next->code : static_cast<unsigned char>(text.front()));
-    }
-    text.remove_prefix(bytes);
-  }
-  return result;
+Character first_character(std::string_view text) {
+  utf8proc_int32_t code = 0;
+  const auto bytes =
+      utf8proc_iterate(reinterpret_cast<const std::uint8_t*>(text.data()), std::ssize(text), &code);
+  if (bytes < 1) return {static_cast<unsigned char>(text.front()), 1, 1, /*is_stray=*/true};
+  return {static_cast<std::uint32_t>(code), static_cast<std::size_t>(bytes),
+          static_cast<std::size_t>(utf8proc_charwidth(code))};
 }
 
-std::string xml_escaped(std::string_view text) {
+std::string printable(std::string_view text, bool keeps_lines) {
   std::string result;
-  for (std::size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
-    result += xml_line(text.substr(0, end)) + '\n';
-    text.remove_prefix(end + 1);
+  while (!text.empty()) {
+    const Character next = first_character(text);
+    if (next.is_stray || (is_control(next.code) && !(keeps_lines && next.code == '\n'))) {
+      result += escape_of(next.code);
+    } else {
+      result += text.substr(0, next.bytes);
+    }
+    text.remove_prefix(next.bytes);
   }
-  return result + xml_line(text);
+  return result;
 }
 
 std::string python_string(std::string_view text) {

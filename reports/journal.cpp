@@ -79,6 +79,11 @@ TaskResult task_from_json(const Json& json) {
                    .reach = reach_from_json(json.at("reach")),
                    .is_cut_short = json.value("cut_short", false)}};
   task.summary.endings = endings_from_json(json);
+  const Json dtypes = json.value("dtypes", Json::object());
+  for (const auto& one : dtypes.items()) {
+    task.summary.reach.verdicts[find_dtype(one.key()).value_or(DType::Other)] = {
+        one.value().at("passed"), one.value().at("failed"), one.value().at("declined")};
+  }
   task.summary.loaded_files = json.value("loaded", FileStamps{});
   for (const Json& call : json.value("passed", Json()))
     task.summary.passed.push_back({dump_json(call.at(1)), call.at(0)});

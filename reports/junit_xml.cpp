@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <pugixml.hpp>
+#include <sstream>
 
 #include "reports/digest.h"
 #include "reports/documents.h"
@@ -14,85 +16,47 @@ namespace {
 /// One overload in one pair.
 struct TestCase {
   const OpSummary* summary = nullptr;
-  std::vector<const Finding*> failing;
-  std::vector<const Finding*> others;
-
-  bool is_skipped() const {
-    return failing.empty() && summary != nullptr &&
-           (summary->status != Coverage::Checked || summary->endings.is_mostly_unjudged());
-  }
+  std::string first_failure;
+  std::string kind;
+  std::string failing;
+  std::string others;
 };
 
-/// Some XML, and the counts of the test cases in it.
-struct Tests {
-  std::string xml;
-  std::int64_t tests = 0;
-  std::int64_t failures = 0;
-  std::int64_t errors = 0;
-  std::int64_t skipped = 0;
+using XmlAttributes = std::initializer_list<std::pair<const char*, std::string>>;
 
-  std::string counts() const {
-    return fmt::format(R"(tests="{}" failures="{}" errors="{}")", tests, failures, errors);
-  }
-
-  void add_suite(const std::string& name, const Tests& suite) {
-    // Jenkins's schema allows `skipped` on a suite, and not on the root.
-    xml += fmt::format("  <testsuite name=\"{}\" {} skipped=\"{}\">\n{}  </testsuite>\n",
-                       xml_escaped(name), suite.counts(), suite.skipped, suite.xml);
-    tests += suite.tests;
-    failures += suite.failures;
-    errors += suite.errors;
-  }
-};
-
-std::string failure_text(const std::vector<const Finding*>& findings) {
-  std::string text;
-  for (const Finding* finding : findings) {
-    text += fmt::format("{} {} [{}]\n", name(finding->weight()), name(finding->kind()),
-                        folder_of(*finding).string());
-    text += block(finding_lines(*finding), 2);
-  }
-  return xml_escaped(text);
+pugi::xml_node add_element(pugi::xml_node parent, const char* tag, XmlAttributes attributes,
+                           const std::string& text = "") {
+  pugi::xml_node node = parent.append_child(tag);
+  for (const auto& [key, value] : attributes)
+    node.append_attribute(key) = printable(value, /*keeps_lines=*/true).c_str();
+  if (!text.empty()) node.text() = printable(text, /*keeps_lines=*/true).c_str();
+  return node;
 }
 
-std::string contents(const TestCase& test) {
-  const std::string gaps = test.summary != nullptr ? gaps_text(test.summary->endings) : "";
-  std::string xml;
+void fill_in(pugi::xml_node node, const TestCase& test) {
+  const OpSummary* op = test.summary;
+  const std::string gaps = op != nullptr ? gaps_text(op->endings) : "";
   if (!test.failing.empty()) {
-    const Finding& first = *test.failing.front();
-    xml = fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", name(first.kind()),
-                      xml_escaped(first.evidence.mismatch.message), failure_text(test.failing));
-  } else if (test.is_skipped()) {
-    const bool is_checked = test.summary->status == Coverage::Checked;
-    xml = fmt::format(R"(<skipped message="{}: {}"/>)",
-                      is_checked ? "mostly without a verdict" : name(test.summary->status),
-                      xml_escaped(is_checked ? gaps : test.summary->reason));
+    add_element(node, "failure", {{"type", test.kind}, {"message", test.first_failure}},
+                test.failing);
+  } else if (op != nullptr && op->status != Coverage::Checked) {
+    add_element(node, "skipped",
+                {{"message", fmt::format("{}: {}", name(op->status), op->reason)}});
+  } else if (op != nullptr && op->endings.is_mostly_unjudged()) {
+    add_element(node, "skipped", {{"message", "mostly without a verdict: " + gaps}});
   }
-  const std::string output =
-      failure_text(test.others) + (gaps.empty() ? "" : "no verdict: " + gaps);
-  if (!output.empty()) xml += "<system-out>" + output + "</system-out>";
-  return xml;
+  const std::string output = test.others + (gaps.empty() ? "" : "no verdict: " + gaps);
+  if (!output.empty()) add_element(node, "system-out", {}, output);
 }
 
-Tests suite_of(const Pair& pair, const std::map<std::string, TestCase>& cases) {
-  Tests suite;
-  for (const auto& [op, test] : cases) {
-    suite.xml += fmt::format("    <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n",
-                             xml_escaped(pair_text(pair)), xml_escaped(op), contents(test));
-    ++suite.tests;
-    suite.failures += test.failing.empty() ? 0 : 1;
-    suite.skipped += test.is_skipped() ? 1 : 0;
-  }
-  return suite;
+void add_count(pugi::xml_node node, const char* key, const std::string& tag) {
+  node.append_attribute(key) = node.select_nodes((".//" + tag).c_str()).size();
 }
 
-/// Keeps a run that was cut short from looking green.
-Tests incomplete_run() {
-  return {.xml = R"(    <testcase classname="run" name="complete">)"
-                 R"(<error message="the run was interrupted, met an error, or lacks a part"/>)"
-                 "</testcase>\n",
-          .tests = 1,
-          .errors = 1};
+void add_counts(pugi::xml_node node) {
+  add_count(node, "tests", "testcase");
+  add_count(node, "failures", "failure");
+  add_count(node, "errors", "error");
 }
 
 }  // namespace
@@ -103,14 +67,36 @@ std::string junit_xml(const RunResults& run, Severity fail_on) {
   for (const Finding& finding : run.findings) {
     TestCase& test = suites[finding.pair][finding.op()];
     const bool fails = standing_of(finding, fail_on) == Standing::Failing;
-    (fails ? test.failing : test.others).push_back(&finding);
+    if (fails && test.failing.empty()) {
+      test.kind = name(finding.kind());
+      test.first_failure = finding.evidence.mismatch.message;
+    }
+    (fails ? test.failing : test.others) +=
+        fmt::format("{} {} [{}]\n{}", name(finding.weight()), name(finding.kind()),
+                    folder_of(finding).string(), block(finding_lines(finding), 2));
   }
-  Tests all;
-  for (const auto& [pair, cases] : suites) all.add_suite(pair_text(pair), suite_of(pair, cases));
-  if (!run.complete || worker_error(run)) all.add_suite("run", incomplete_run());
-  return fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{} {} time=\"{:.3f}\">\n{}</testsuites>\n",
-      kJUnitSignature, all.counts(), run.seconds, all.xml);
+  pugi::xml_document document;
+  pugi::xml_node root = add_element(document, "testsuites", {{"name", "conform"}});
+  for (const auto& [pair, cases] : suites) {
+    const pugi::xml_node suite = add_element(root, "testsuite", {{"name", pair_text(pair)}});
+    for (const auto& [op, test] : cases)
+      fill_in(add_element(suite, "testcase", {{"classname", pair_text(pair)}, {"name", op}}), test);
+  }
+  // A run that was cut short must not look green.
+  if (!run.complete || worker_error(run)) {
+    const pugi::xml_node suite = add_element(root, "testsuite", {{"name", "run"}});
+    add_element(add_element(suite, "testcase", {{"classname", "run"}, {"name", "complete"}}),
+                "error", {{"message", "the run was interrupted, met an error, or lacks a part"}});
+  }
+  for (const pugi::xml_node suite : root.children()) {
+    add_counts(suite);
+    add_count(suite, "skipped", "skipped");  // Jenkins's schema does not allow it on the root
+  }
+  add_counts(root);
+  root.append_attribute("time") = fmt::format("{:.3f}", run.seconds).c_str();
+  std::ostringstream text;
+  document.save(text, "  ");
+  return text.str();
 }
 
 }  // namespace conform

@@ -10,19 +10,25 @@
 namespace conform {
 namespace {
 
-bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }
-
-std::string_view first_characters(std::string_view text, std::size_t count) {
-  for (std::size_t end = 0; end < text.size(); ++end) {
-    if (starts_character(text[end]) && count-- == 0) return text.substr(0, end);
+/// As much of it as fits in so many columns, and at least one character.
+std::string_view first_columns(std::string_view text, std::size_t width) {
+  std::size_t end = 0;
+  for (std::size_t used = 0; end < text.size();) {
+    const Character next = first_character(text.substr(end));
+    used += next.columns;
+    if (used > width && end > 0) break;
+    end += next.bytes;
   }
-  return text;
+  return text.substr(0, end);
 }
 
 }  // namespace
 
 std::size_t width_of(std::string_view text) {
-  return std::count_if(text.begin(), text.end(), starts_character);
+  std::size_t width = 0;
+  for (Character next{}; !text.empty(); text.remove_prefix(next.bytes))
+    width += (next = first_character(text)).columns;
+  return width;
 }
 
 std::string padded(std::string_view text, std::size_t width) {
@@ -32,7 +38,7 @@ std::string padded(std::string_view text, std::size_t width) {
 std::string clipped(std::string_view text, std::size_t width) {
   std::string whole = printable(text);
   if (width_of(whole) <= width) return whole;
-  return std::string(first_characters(whole, width - 3)) + "...";
+  return std::string(first_columns(whole, width - 3)) + "...";
 }
 
 Lines wrapped(std::string_view text, std::size_t width) {
@@ -40,7 +46,7 @@ Lines wrapped(std::string_view text, std::size_t width) {
   for (const std::string_view paragraph : split(text, '\n')) {
     const std::string whole = printable(paragraph);
     for (std::string_view rest = trim(whole); !rest.empty();) {
-      std::size_t end = first_characters(rest, width).size();
+      std::size_t end = first_columns(rest, width).size();
       if (end < rest.size()) end = std::min(end, rest.rfind(' ', end));
       lines.emplace_back(rest.substr(0, end));
       rest = trim(rest.substr(end));

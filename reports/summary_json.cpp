@@ -1,12 +1,14 @@
 #include <fmt/core.h>
 
 #include "core/json.h"
+#include "core/program.h"
 #include "core/text.h"
 #include "core/version.h"
 #include "reports/digest.h"
 #include "reports/documents.h"
 #include "reports/finding_json.h"
 #include "reports/finding_text.h"
+#include "reports/repro/brief.h"
 #include "reports/repro/script.h"
 
 namespace conform {
@@ -38,6 +40,7 @@ Json finding_json(const Finding& finding) {
   json["group"] = finding.group();
   json["impact"] = finding.proof ? Json(name(finding.proof->impact)) : Json();
   json["proof"] = has_proof_script(finding) ? Json((folder / "proof.py").string()) : Json();
+  json["calls"] = count_of_calls(finding.evidence.call);
   json["since"] = finding.since ? Json(name(*finding.since)) : Json();
   if (!finding.unexcused.empty()) json["unexcused"] = finding.unexcused;
   json["ordinary"] =
@@ -104,6 +107,10 @@ Json counts_json(const OpSummary& op) {
     if (endings.metadata_only > 0) json["metadata_only"] = endings.metadata_only;
   }
   if (op.status != Coverage::Checked || !op.reason.empty()) json["reason"] = op.reason;
+  for (const auto& [dtype, of] : op.reach.verdicts) {
+    json["dtypes"][name(dtype)] = {
+        {"passed", of.passed}, {"failed", of.failed}, {"declined", of.declined}};
+  }
   if (op.reach.branch_count() > 0) json["branches"] = op.reach.branch_count();
   return json;
 }
@@ -113,6 +120,8 @@ std::string summary_json(const RunResults& run) {
   for (const auto& [part, version] : run.versions) versions[part] = version;
   const auto with_age = [&](const Finding& finding) {
     Json json = finding_json(finding);
+    if (std::ranges::count(run.imported_subjects, finding.pair.subject) > 0)
+      json["source"] = repro::source_of_case(finding);
     if (run.changes) json["new"] = !finding.is_old;
     return json;
   };

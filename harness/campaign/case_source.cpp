@@ -23,7 +23,9 @@ Call with_gradients(const Pairing& sides, Call call) {
     if (!sides.compiles()) seed = 31 * seed + tensor.storage_size() + tensor.rank();
   });
   const std::unique_ptr<Choices> choices = random_choices(seed);
-  const int percent = !runs_backward ? 5 : call.schema->has_tag("without_autograd") ? 25 : 55;
+  const int percent = !runs_backward                                                     ? 5
+                      : call.schema->has_tag("without_autograd") || call.schema->program ? 25
+                                                                                         : 55;
   if (!choices->chance(percent)) return call;
   const auto incoming =
       static_cast<Gradient>(runs_backward ? 1 + choices->weighted({55, 15, 15, 15}) : 1);
@@ -50,11 +52,23 @@ GeneratedCases::GeneratedCases(const SchemaPtr& schema, const Catalog& catalog,
   left_ = std::max(count - given_left(), count - count / 2);
 }
 
+void GeneratedCases::make_programs(const SchemaPtr& schema, const Catalog& catalog,
+                                   const ProgramOptions& programs) {
+  programs_.emplace(schema, catalog, options_, programs,
+                    std::bind_front(&Examiner::ask_validity, &examiner_));
+}
+
 std::optional<Case> GeneratedCases::next() {
   if (given_left() > 0) return GivenCases::next();
   if (left_ == 0) return std::nullopt;
   --left_;
   // Only now, since scaling them down takes calls.
+  if (programs_) {
+    if (seeds_ != nullptr) programs_->start_from(*std::exchange(seeds_, nullptr));
+    Drawn drawn = programs_->next(*choices_);
+    drawn.call = with_gradients(examiner_, std::move(drawn.call));
+    return Case{std::move(drawn)};
+  }
   if (seeds_ != nullptr) generator_.start_from(*std::exchange(seeds_, nullptr));
   Drawn drawn = generator_.next(*choices_);
   if (drawn.origin == Origin::Given) return Case{std::move(drawn)};
@@ -78,6 +92,7 @@ Call GeneratedCases::at_other_sizes(Call call) {
 }
 
 void GeneratedCases::observe(const Case& one, const Verdict& verdict) {
+  if (programs_) return programs_->observe(one.drawn.call, verdict.trail, verdict.compared);
   generator_.observe(one.drawn, verdict.on_validity(), verdict.subject_refused);
 }
 

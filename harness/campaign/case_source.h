@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "harness/generate/generator.h"
+#include "harness/generate/programs/program_generator.h"
 #include "harness/run/examiner.h"
 
 namespace conform {
@@ -53,6 +54,9 @@ class GeneratedCases final : public GivenCases {
 
   std::optional<Case> next() override;
   void observe(const Case& one, const Verdict& verdict) override;
+  /// From here on, its cases are programs around the overload.
+  void make_programs(const SchemaPtr& schema, const Catalog& catalog,
+                     const ProgramOptions& programs);
   void allow_more(std::int64_t count) { left_ += count; }
   Generator& generator() { return generator_; }
   Choices& choices() { return *choices_; }
@@ -66,6 +70,7 @@ class GeneratedCases final : public GivenCases {
   std::uint64_t signature_ = 0;  ///< of the last case
   std::int64_t cases_of_signature_ = 0;
   Generator generator_;
+  std::optional<ProgramGenerator> programs_;
   std::unique_ptr<Choices> choices_;
   const std::vector<Call>* seeds_;  ///< until the generator has them
   std::int64_t left_;

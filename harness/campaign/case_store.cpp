@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/files.h"
+#include "core/program.h"
 #include "core/text.h"
 #include "reports/journal.h"
 
@@ -50,19 +51,9 @@ StoredCase load(const fs::path& path) {
 }  // namespace
 
 Call StoredCase::bind(const Catalog& catalog) const {
-  SchemaPtr schema;
   try {
-    schema = catalog.at(qualified_name(file.op, catalog));
-  } catch (const InputError& error) {
-    throw InputError("{}: {}", path.string(), error.what());
-  }
-  return bind(schema);
-}
-
-Call StoredCase::bind(const SchemaPtr& schema) const {
-  try {
-    Call call = bind_arguments(schema, file.arguments);
-    const auto reason = reason_never_called(*schema) ? std::nullopt : names_a_file(call);
+    Call call = bind_case(file, catalog);
+    const auto reason = reason_never_called(*call.schema) ? std::nullopt : names_a_file(call);
     if (reason) throw InputError("{}", *reason);
     return call;
   } catch (const InputError& error) {

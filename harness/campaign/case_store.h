@@ -15,7 +15,6 @@ struct StoredCase {
   /// Throws an InputError that names the file, also if the call itself names one.
   Call bind(const Catalog& catalog) const;
   std::vector<Call> bind_earlier(const Catalog& catalog) const;
-  Call bind(const SchemaPtr& schema) const;
 };
 
 /// The folder of a corpus in which `conform fuzz` keeps what it finds.

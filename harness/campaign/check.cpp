@@ -33,7 +33,11 @@ TaskResult run_task(const Task& task, const CheckSettings& settings, const Catal
   const DrawOptions options = draw_options(task, loop.examiner, settings);
   GeneratedCases cases(task.schema, catalog, options, loop.examiner, settings.corpus,
                        seed_of(task, settings.seed), case_budget(task, loop.examiner, settings));
-  if (options.extreme_values) cases.generator().lead_with(sweeps(task.schema, settings.dtypes));
+  if (settings.programs.most_calls > 1) {
+    cases.make_programs(task.schema, catalog, settings.programs);
+  } else if (options.extreme_values) {
+    cases.generator().lead_with(sweeps(task.schema, settings.dtypes));
+  }
   auto next_report = Clock::now() + kBetweenReports;
   const auto report_now_and_then = [&](const Case& /*one*/, Verdict& /*verdict*/) {
     // Confirming restarts the sides, which would cost one that compiles all that it has compiled.
@@ -62,6 +66,8 @@ std::int64_t case_budget(const Task& task, const Examiner& examiner,
                          const CheckSettings& settings) {
   if (settings.cases) return *settings.cases;
   if (settings.time) return std::numeric_limits<std::int64_t>::max();
+  constexpr std::int64_t kProgramsToCompile = 80;
+  if (settings.programs.most_calls > 1 && examiner.compiles()) return kProgramsToCompile;
   // To a compiler a custom operator is one node, with few ways through it.
   constexpr std::int64_t kCasesForOneNode = 40;
   if (task.schema->is_custom() && examiner.subject().compiles_graphs()) return kCasesForOneNode;
@@ -87,7 +93,9 @@ DrawOptions draw_options(const Task& task, const Examiner& examiner,
           .cases_per_signature = cases_per_signature(task, examiner, settings),
           .for_compilers = for_compilers,
           .without_seeds = settings.without_seeds,
-          .chooses = (subject.keeps_state || reference.keeps_state) && !examiner.compiles()};
+          .chooses = (subject.keeps_state || reference.keeps_state) && !examiner.compiles(),
+          .writes = examiner.has_storage(),
+          .sees_storage = examiner.has_storage() && subject.keeps_layouts};
 }
 
 std::optional<std::string> obstacle_to(const Task& task) {

@@ -6,6 +6,7 @@
 #include "harness/campaign/deadlines.h"
 #include "harness/campaign/plan.h"
 #include "harness/generate/draw.h"
+#include "harness/generate/programs/program_generator.h"
 #include "harness/run/examiner.h"
 #include "harness/run/interrupt.h"
 
@@ -19,6 +20,7 @@ struct CheckSettings {
   std::vector<DType> dtypes;
   std::vector<Call> corpus;
   bool without_seeds = false;
+  ProgramOptions programs;
 };
 
 /// Gets a task's results when it ends, and now and then those so far, marked as cut short. Several

@@ -81,7 +81,7 @@ std::optional<NoVerdict> Collector::fold(const Evidence& evidence, bool tampered
   const bool is_first_sound_case = known != nullptr && known->only_when_tampered && !tampered &&
                                    is_internal(*evidence.call.schema) &&
                                    severity(evidence.mismatch.kind) > Severity::Low;
-  const bool can_afford_more = !examiner_.compiles();
+  const bool can_afford_more = !examiner_.compiles() && !evidence.call.schema->program;
   if (known == nullptr ||
       (can_afford_more && (is_first_sound_case || may_hide_another_cause(*known, evidence) ||
                            deserves_another_start(*known)))) {
@@ -100,7 +100,9 @@ std::optional<NoVerdict> Collector::fold(const Evidence& evidence, bool tampered
 }
 
 void Collector::keep_if_least_odd(const Evidence& evidence, const Finding* known, bool tampered) {
-  if (severity(evidence.mismatch.kind) == Severity::Low || !evidence.doubt.empty()) return;
+  if (severity(evidence.mismatch.kind) == Severity::Low || !evidence.doubt.empty() ||
+      evidence.call.schema->program)
+    return;
   // Nothing has checked that the arguments of such a call suit each other.
   constexpr int kIfUnchecked = 50;
   const int oddness = oddities_of(evidence).weight +
@@ -209,6 +211,8 @@ Finding Collector::investigate(const Evidence& evidence, bool tampered) {
   const auto [smallest, passing] = smallest_showing(examiner_, evidence, keeps_sense, end);
   Finding finding = as_found(smallest, tampered);
   for (const Call& call : passing) finding.outline.passing.push_back(arguments_text(call));
+  if (keep_ == Keep::AsGiven && smallest.call.op() != evidence.call.op())
+    return as_found(evidence, tampered);
   if (keep_ == Keep::AsGiven) finding.evidence = evidence;
   return finding;
 }

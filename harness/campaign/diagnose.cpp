@@ -22,6 +22,7 @@ Evidence most_ordinary(Examiner& examiner, const Finding& finding, const Evidenc
     return !is_death || shows_every_time(examiner, one);
   };
   Evidence best = finding.ordinary();
+  if (minimal.call.schema->program && examiner.compiles()) return best;
   if (minimal.intermittent || !minimal.earlier.empty() || minimal.is_hang()) return best;
   if (Evidence larger = grown(best, show, tries); larger.call != best.call && holds(larger))
     best = std::move(larger);

@@ -19,9 +19,12 @@ bool has_shown(Examiner& examiner, const Evidence& wanted, bool is_expected) {
 }
 
 Hearing hearing_of(const Witness& witness, const Pair& pair, Sides& sides) {
-  const SchemaPtr schema = sides.workbench().catalog().find(witness.op);
-  const std::optional<Call> call = schema ? call_from(schema, witness.arguments) : std::nullopt;
-  if (!call || !sides[pair.subject].covers(*schema) || !sides[pair.reference].covers(*schema))
+  const auto bound = [&](const std::string& arguments) {
+    return call_from(sides.workbench().catalog(), witness.op, arguments);
+  };
+  const std::optional<Call> call = bound(witness.arguments);
+  if (!call || !sides[pair.subject].covers(*call->schema) ||
+      !sides[pair.reference].covers(*call->schema))
     return {.shows = false};
   Examiner examiner(sides[pair.subject], sides[pair.reference]);
   Evidence wanted{.call = *call, .mismatch = witness.mismatch};
@@ -30,7 +33,7 @@ Hearing hearing_of(const Witness& witness, const Pair& pair, Sides& sides) {
         wanted.mismatch.symptom.starts_with("the subject") ? Side::Subject : Side::Reference;
   }
   for (const std::string& earlier : witness.earlier)
-    wanted.earlier.push_back(call_from(schema, earlier).value_or(*call));
+    wanted.earlier.push_back(bound(earlier).value_or(*call));
   std::vector<Mode> modes = examiner.subject().modes;
   if (std::ranges::count(modes, witness.mode, &Mode::name) > 0)
     std::erase_if(modes, [&](const Mode& mode) { return mode.name != witness.mode; });
@@ -43,7 +46,7 @@ Hearing hearing_of(const Witness& witness, const Pair& pair, Sides& sides) {
   // Where a kernel overruns its data, which of its calls die is chance.
   if (witness.is_unsteady) return {};
   for (const std::string& arguments : witness.passing) {
-    const std::optional<Call> passing = call_from(schema, arguments);
+    const std::optional<Call> passing = bound(arguments);
     if (!passing) continue;
     wanted.call = *passing;
     if (has_shown(examiner, wanted, /*is_expected=*/false)) return {.broken = call_text(*passing)};

@@ -1,6 +1,7 @@
 #include "harness/campaign/investigate.h"
 
 #include "harness/edit/call_edits.h"
+#include "harness/shrink/programs.h"
 #include "harness/shrink/shrink.h"
 
 namespace conform {
@@ -12,13 +13,26 @@ constexpr std::size_t kCheapCompilations[] = {8, 25, 60};
 constexpr std::size_t kExports = 30;
 
 /// A try at a hang costs time, and one at a crash or after earlier calls a process. Low findings
-/// are many.
+/// are many, and programs slow.
 int shrink_budget(const Evidence& evidence) {
   if (evidence.is_hang()) return 12;
   if (evidence.mismatch.kind == Kind::Crash || !evidence.earlier.empty()) return 30;
   constexpr int kBySeverity[] = {60, 200, 600};
   if (!evidence.doubt.empty()) return kBySeverity[0];
+  if (evidence.call.schema->program) return 120;
   return kBySeverity[static_cast<int>(severity(evidence.mismatch.kind))];
+}
+
+/// A mismatch that one call shows alone is that call's finding.
+std::optional<Evidence> shown_by_its_call(Examiner& examiner, const Evidence& of_program) {
+  const Call call = only_call(program_of(of_program.call));
+  for (Evidence& evidence : examiner.examine_in(call, of_program.mode).evidence) {
+    if (evidence.mismatch.kind != of_program.mismatch.kind) continue;
+    evidence.since = of_program.since;
+    evidence.doubt = of_program.doubt;
+    return std::move(evidence);
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -26,26 +40,38 @@ int shrink_budget(const Evidence& evidence) {
 Shrunk smallest_showing(Examiner& examiner, const Evidence& evidence, bool keeps_sense,
                         Deadline end) {
   std::vector<Call> agreed;
-  const auto with_passing = [&](Evidence smallest) {
+  const auto as_final = [&](Evidence smallest) {
+    if (evidence.call.schema->program && !smallest.call.schema->program)
+      return smallest_showing(examiner, smallest, keeps_sense, end);
     constexpr std::ptrdiff_t kMostPassing = 4;
     const auto first = agreed.end() - std::min(std::ssize(agreed), kMostPassing);
     return Shrunk{std::move(smallest), {first, agreed.end()}};
   };
   const auto shrunk = [&](const Evidence& start, std::size_t compilations) {
     Evidence smallest = start;
-    const std::size_t most_compilations = examiner.compilations() + compilations;
+    const bool is_program = start.call.schema->program != nullptr;
+    const std::size_t most_compilations =
+        examiner.compilations() + compilations + (is_program ? 3 * count_of_calls(start.call) : 0);
     const bool keeps_passing =
         start.mode.name == evidence.mode.name && severity(start.mismatch.kind) > Severity::Low;
     const auto still_fails = [&](const Call& call) {
       if (examiner.compilations() >= most_compilations && examiner.would_compile(call))
         return false;
-      if (must_stop(end) || (keeps_sense && !keeps_ties(start.call, call))) return false;
+      if (must_stop(end) || (keeps_sense && !is_program && !keeps_ties(start.call, call)))
+        return false;
       auto again = examiner.reproduce(call, start, keeps_passing ? &agreed : nullptr);
       if (!again) return false;
       smallest = *std::move(again);
       return true;
     };
-    shrink(start.call, still_fails, shrink_budget(start));
+    const auto run = [&](const Call& call) {
+      return examiner.ask(Side::Reference, call, examiner.reference().modes[0]);
+    };
+    if (is_program && count_of_calls(shrink_program(start.call, still_fails, run)) == 1) {
+      if (std::optional<Evidence> alone = shown_by_its_call(examiner, smallest))
+        return *std::move(alone);
+    }
+    shrink(Call(smallest.call), still_fails, shrink_budget(start));
     return smallest;
   };
   const Severity weight = severity(evidence.mismatch.kind);
@@ -54,11 +80,12 @@ Shrunk smallest_showing(Examiner& examiner, const Evidence& evidence, bool keeps
     wanted.mode = mode;
     const std::optional<Evidence> there = examiner.reproduce(evidence.call, wanted);
     if (!there) continue;
-    const Evidence smallest = shrunk(*there, kCheapCompilations[static_cast<int>(weight)]);
-    if (auto in_full = examiner.reproduce(smallest.call, evidence))
-      return with_passing(*std::move(in_full));
+    Evidence smallest = shrunk(*there, kCheapCompilations[static_cast<int>(weight)]);
+    smallest.mode = evidence.mode;
+    if (auto in_full = examiner.reproduce(smallest.call, smallest))
+      return as_final(*std::move(in_full));
   }
-  return with_passing(shrunk(
+  return as_final(shrunk(
       evidence, examiner.has_storage() ? kCompilations[static_cast<int>(weight)] : kExports));
 }
 

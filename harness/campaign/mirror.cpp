@@ -12,13 +12,17 @@ std::unique_ptr<Mirror> Mirror::of(const Task& task, CaseLoop& own, Sides& sides
     return nullptr;
   auto mirror = std::make_unique<Mirror>(Task{schema, task.pair}, own, baseline);
   Examiner& there = mirror->loop_.examiner;
-  own.examiner.other_build.emplace(there, schema, sides.workbench().changed_functions);
-  there.other_build.emplace(own.examiner, task.schema, baseline.workbench().changed_functions);
+  own.examiner.other_build.emplace(there, baseline.workbench().catalog(),
+                                   sides.workbench().changed_functions);
+  there.other_build.emplace(own.examiner, sides.workbench().catalog(),
+                            baseline.workbench().changed_functions);
   return mirror;
 }
 
 Mirror::Mirror(Task task, CaseLoop& own, Sides& baseline)
-    : task_(std::move(task)), loop_(task_, baseline, own.collector.keeps(), own.deadlines) {}
+    : task_(std::move(task)),
+      catalog_(baseline.workbench().catalog()),
+      loop_(task_, baseline, own.collector.keeps(), own.deadlines) {}
 
 void Mirror::consider(const Case& one, const Verdict& verdict) {
   constexpr std::int64_t kCasesAtOnce = 252;
@@ -26,7 +30,7 @@ void Mirror::consider(const Case& one, const Verdict& verdict) {
     return severity(evidence.mismatch.kind) > Severity::Low;
   };
   if (std::ranges::any_of(verdict.evidence, is_serious)) return;
-  const std::optional<Call> call = rebound(one.drawn.call, task_.schema);
+  const std::optional<Call> call = rebound(one.drawn.call, catalog_);
   if (!call) return;
   waiting_.add(Case{{*call, one.drawn.origin}});
   if (waiting_.given_left() >= kCasesAtOnce) catch_up();

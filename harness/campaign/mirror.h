@@ -20,6 +20,7 @@ class Mirror {
   void catch_up();
 
   Task task_;
+  const Catalog& catalog_;
   CaseLoop loop_;
   GivenCases waiting_;
 };

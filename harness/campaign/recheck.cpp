@@ -61,12 +61,12 @@ void keep_regressions(Examiner& examiner, const PassedCall& passed, Verdict& ver
 }
 
 /// Returns those for which no time was left.
-std::vector<PassedCall> replay_passed(CaseLoop& loop, const Task& task,
+std::vector<PassedCall> replay_passed(CaseLoop& loop, const Task& task, const Catalog& catalog,
                                       const std::vector<PassedCall>& passed) {
   GivenCases given;
   std::deque<PassedCall> waiting;
   for (const PassedCall& one : passed) {
-    if (std::optional<Call> call = call_from(task.schema, one.arguments)) {
+    if (std::optional<Call> call = call_from(catalog, task.schema->name, one.arguments)) {
       given.add(*std::move(call));
       waiting.push_back(one);
     }
@@ -87,10 +87,10 @@ TaskResult recheck_task(const Task& task, const TaskResult& earlier, Sides& side
       {task.schema->name, task.pair, Coverage::Skipped, "only earlier calls were run"}};
   OpSummary& summary = result.summary;
   if (depth == Recheck::WithPassedCalls)
-    summary.passed = replay_passed(loop, task, earlier.summary.passed);
+    summary.passed = replay_passed(loop, task, sides.workbench().catalog(), earlier.summary.passed);
   summary.is_cut_short = !summary.passed.empty();
   for (Finding finding : earlier.findings) {
-    const std::optional<Call> call = rebound(finding.evidence.call, task.schema);
+    const std::optional<Call> call = rebound(finding.evidence.call, sides.workbench().catalog());
     // That one which needs luck does not show this time says nothing.
     bool is_the_same = finding.evidence.intermittent.has_value();
     if (call && !is_the_same && retry_finding(loop, *call, finding, is_the_same) == Retrial::Passes)

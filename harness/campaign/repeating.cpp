@@ -28,7 +28,8 @@ std::vector<Call> calls_before(const Evidence& evidence) {
   std::vector<Call> calls;
   for (const Past* past = (is_the_subjects ? evidence.subject : evidence.reference).past.get();
        past != nullptr; past = past->before.get()) {
-    if (past->call.op() == evidence.call.op()) calls.push_back(past->call);
+    if (past->call.op() == evidence.call.op() && !past->call.schema->program)
+      calls.push_back(past->call);
   }
   std::ranges::reverse(calls);
   return calls;
@@ -55,7 +56,8 @@ std::optional<Evidence> with_earlier_calls(Examiner& examiner, const Evidence& e
     if (shown) best = *shown;
     return shown.has_value();
   };
-  if (examiner.compiles() || !shows_after(calls_before(evidence))) return std::nullopt;
+  if (examiner.compiles() || evidence.call.schema->program || !shows_after(calls_before(evidence)))
+    return std::nullopt;
   // Leaves out ever smaller runs of calls.
   for (std::size_t run = std::bit_ceil(best.earlier.size()) / 2; run > 0; run /= 2) {
     for (std::size_t start = 0; start < best.earlier.size();) {

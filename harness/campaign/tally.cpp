@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "harness/compare/symptom.h"
 #include "harness/compare/values.h"
+#include "harness/edit/roles.h"
 #include "harness/run/interrupt.h"
 
 namespace conform {
@@ -14,6 +15,26 @@ namespace {
 
 constexpr std::int64_t kMostHangs = 10;
 constexpr std::int64_t kMissingInARow = 40;
+
+std::optional<DType> main_dtype(const Call& call, const Outcome& reference) {
+  for (const auto& slot : call.tensors()) {
+    if (is_operand(*slot.parameter, *slot.spec)) return slot.spec->dtype;
+  }
+  for (const Result& result : reference.results) {
+    if (const auto* tensor = std::get_if<TensorResult>(&result)) return tensor->dtype;
+  }
+  return std::nullopt;
+}
+
+void count_by_dtype(const Call& call, const Verdict& verdict, Reach& reach) {
+  const std::optional<DType> dtype = main_dtype(call, verdict.reference);
+  if (!dtype || !verdict.reference.returned()) return;
+  const bool has_failed = std::ranges::any_of(verdict.evidence, [](const Evidence& one) {
+    return severity(one.mismatch.kind) > Severity::Low && one.doubt.empty();
+  });
+  Reach::Verdicts& own = reach.verdicts[*dtype];
+  ++(has_failed ? own.failed : verdict.ending() == Ending::Agreed ? own.passed : own.declined);
+}
 
 }  // namespace
 
@@ -27,6 +48,7 @@ void Tally::count(const Trail& trail) {
 void Tally::add_reach(const Call& call, const Verdict& verdict) {
   Reach& reach = summary_.reach;
   count(verdict.trail);
+  count_by_dtype(call, verdict, reach);
   if (!verdict.compared) return;
   const auto add_cell = [&](const auto& tensor) {
     Reach::Cell& cell = reach.cells[{tensor.dtype, layout_class(tensor.sizes, tensor.strides)}];

@@ -16,6 +16,9 @@ std::optional<Mismatch> compare_statuses(const Schema& schema, const Outcome& su
   if (reference.returned() && subject.status == Status::Missing) {
     return Mismatch{Kind::Missing, "no kernel", "the subject has no kernel: " + subject.message};
   }
+  if (reference.returned() && !subject.own_fault.empty())
+    return Mismatch{parse_kind(subject.own_fault), error_symptom(subject.message, schema),
+                    subject.message};
   if (reference.returned() && subject.refused()) {
     return Mismatch{Kind::RejectsValid, error_symptom(subject.message, schema),
                     "the subject raises where the reference returns: " + subject.message};

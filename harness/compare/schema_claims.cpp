@@ -67,6 +67,7 @@ std::optional<Mismatch> undeclared_write(const Call& call, const Outcome& outcom
 
 std::vector<Mismatch> broken_schema_claims(const Call& call, const Outcome& outcome, Side side) {
   std::vector<Mismatch> broken;
+  if (call.schema->program) return broken;
   if (auto alias = undeclared_alias(call, outcome, side)) broken.push_back(*std::move(alias));
   if (auto write = undeclared_write(call, outcome, side)) broken.push_back(*std::move(write));
   return broken;

@@ -26,6 +26,8 @@ struct DrawOptions {
   bool is_custom = false;      ///< the operator is not ATen's
   /// A side is slow, so that it pays to choose among several draws (variety.h).
   bool chooses = false;
+  bool writes = false;        ///< a program may write in place
+  bool sees_storage = false;  ///< and may depend on how its tensors lie in memory
 };
 
 /// The dtypes that a family's operators mostly accept.

@@ -87,7 +87,8 @@ Generator::Generator(SchemaPtr schema, const Catalog& catalog, DrawOptions optio
 
 void Generator::start_from(const std::vector<Call>& calls) {
   for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-    if (call->op() != schema_->name && call->op() != drawn_schema_->name) continue;
+    if (call->schema->program || (call->op() != schema_->name && call->op() != drawn_schema_->name))
+      continue;
     const Call small = scaled_down(on_device(*call, {}), kLargestKept, ask_);
     // A side may have been unable to take it as it was.
     if (is_past_cap(*call) && !is_past_cap(small) && call->op() == schema_->name &&

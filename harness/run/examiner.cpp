@@ -111,6 +111,12 @@ Verdict Examiner::examine(const Call& call, bool thriftily) {
   return finish(call, opened(call, ask(Side::Reference, call, reference().modes[0]), thriftily));
 }
 
+Verdict Examiner::examine_in(const Call& call, const Mode& mode) {
+  Verdict verdict{ask(Side::Reference, call, reference().modes[0])};
+  examine_in_mode(call, mode, /*at_other_sizes=*/true, verdict);
+  return verdict;
+}
+
 Verdict Examiner::finish(const Call& call, OpenCase open) {
   Verdict verdict{std::move(open.reference)};
   verdict.trail = std::move(verdict.reference.trail);
@@ -180,11 +186,11 @@ Retrial Examiner::retry(const Evidence& wanted) {
 
 std::optional<Since> Examiner::since_of(const Evidence& evidence) const {
   if (!other_build) return std::nullopt;
-  const std::optional<Call> call = rebound(evidence.call, other_build->schema);
+  const std::optional<Call> call = rebound(evidence.call, other_build->catalog);
   if (!call) return Since::Discovered;
   Evidence there{*call, evidence.mode, evidence.mismatch};
   for (const Call& earlier : evidence.earlier)
-    there.earlier.push_back(rebound(earlier, other_build->schema).value_or(*call));
+    there.earlier.push_back(rebound(earlier, other_build->catalog).value_or(*call));
   Examiner& other = other_build->examiner;
   const Terms own = std::exchange(other.terms, terms);
   const Retrial retrial = other.retry(there);
@@ -229,6 +235,8 @@ void Examiner::judge(const Call& call, const Mode& mode, std::span<const Call> r
   const auto [mismatches, gap] = compare_with_truth(*this, call, subject, reference);
   if (gap) verdict.no_verdict = gap;
   for (const Mismatch& mismatch : mismatches) {
+    if (mismatch.kind == Kind::Stride && subject.returned() && !this->subject().keeps_layouts)
+      continue;
     if (is_refused_for_its_data(call, mismatch)) {
       verdict.no_verdict = {Gap::RefusedData, reference.message};
     } else if (moved && mismatch.place.culprit == Side::Reference) {

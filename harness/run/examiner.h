@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/catalog.h"
 #include "harness/run/pairing.h"
 #include "harness/run/retrial.h"
 #include "harness/run/thrift.h"
@@ -55,6 +56,7 @@ class Examiner : public Pairing {
 
   /// In every mode, or with as much effort as Thrift grants.
   Verdict examine(const Call& call, bool thriftily = false);
+  Verdict examine_in(const Call& call, const Mode& mode);
   /// Makes the first calls of some of these cases, from the first on, for `finish` to go on from.
   /// They must fit the pair.
   std::vector<OpenCase> begin(std::span<const Call* const> calls, bool thriftily);
@@ -78,10 +80,10 @@ class Examiner : public Pairing {
   /// What the other build does with the case of this mismatch.
   std::optional<Since> since_of(const Evidence& evidence) const;
 
-  /// The same pair on another build of PyTorch, and that build's schema of the overload.
+  /// The same pair on another build of PyTorch, and that build's operators.
   struct OtherBuild {
     Examiner& examiner;
-    SchemaPtr schema;
+    const Catalog& catalog;
     const Json& changed_functions;  ///< as worker/changes.py tells them, if they are known
   };
   std::optional<OtherBuild> other_build;

@@ -115,6 +115,8 @@ bool Pairing::wants_values(const Call& call) const {
 std::optional<Outcome> Pairing::obstacle(const Member& member, const Call& call) const {
   if (terms.cutoff && Clock::now() >= *terms.cutoff) return Outcome::declined(Gap::OutOfTime, "");
   const Capabilities& side = member.side.capabilities();
+  if (call.schema->program && !side.runs_programs)
+    return Outcome::declined(Gap::Unsupported, member.side.name() + " takes single calls only");
   if (!side.holds_data || largest_tensor(call) <= side.most_elements) return std::nullopt;
   return Outcome::declined(Gap::TooLarge, fmt::format("{} takes no tensor of more than {} elements",
                                                       member.side.name(), side.most_elements));

@@ -8,6 +8,7 @@
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
 #include "harness/edit/tensor_edits.h"
+#include "harness/run/jitter.h"
 #include "harness/run/measured_truth.h"
 #include "oracle/oracle.h"
 
@@ -109,6 +110,21 @@ const Mismatch* about_an_element(const std::vector<Mismatch>& mismatches) {
   return found == mismatches.end() ? nullptr : &*found;
 }
 
+/// A compiler hands a custom kernel its inputs as they are, and passes on what it returns.
+bool is_the_kernels_own_doing(const Call& call, const Mismatch& mismatch,
+                              const Outcome& reference) {
+  const std::optional<std::size_t> result = mismatch.place.result;
+  return call.schema->is_custom() && !call.schema->has_tag("composite") &&
+         !call.schema->has_tag("decomposed") && !call.op().starts_with("prims::") && result &&
+         reference.gradient_at(*result).empty() &&
+         std::ranges::none_of(call.schema->arguments, &Parameter::written);
+}
+
+Comparison without_values(std::vector<Mismatch> found, const std::string& reason) {
+  std::erase_if(found, [](const Mismatch& one) { return one.place.element.has_value(); });
+  return {std::move(found), NoVerdict{Gap::ValuesNotCompared, reason}};
+}
+
 }  // namespace
 
 Comparison compare_with_truth(Pairing& sides, const Call& call, const Outcome& subject,
@@ -117,8 +133,17 @@ Comparison compare_with_truth(Pairing& sides, const Call& call, const Outcome& s
   std::vector<Mismatch> found = compare(call, subject, reference, aspects);
   const bool is_compiled = sides.subject().compiles_graphs();
   if (about_an_element(found) == nullptr || sides.subject().gives_bounds ||
-      sides.reference().gives_bounds || (is_compiled && has_one_exact_answer(call)))
+      sides.reference().gives_bounds ||
+      (is_compiled && !call.schema->program && has_one_exact_answer(call)))
     return {found};
+
+  if (call.schema->program) {
+    const Outcome truth = truth_by_jitter(sides, call, reference);
+    return {compare(call, subject, reference, aspects, &truth)};
+  }
+  if (is_compiled && is_the_kernels_own_doing(call, *about_an_element(found), reference))
+    return without_values(found,
+                          "the kernel gives other values each time, by chance or unwritten memory");
 
   const Outcome untied = is_compiled ? with_ties_as_in(reference, call, subject) : subject;
   const auto judged_by = [&](Outcome truth) {
@@ -142,10 +167,8 @@ Comparison compare_with_truth(Pairing& sides, const Call& call, const Outcome& s
                            reference.gradient_at(left->place.result.value_or(0)).empty();
   if (left == nullptr || !left->place.truth || is_one_step || !has_extreme_values(call))
     return {found};
-  std::erase_if(found, [](const Mismatch& one) { return one.place.element.has_value(); });
-  return {found,
-          NoVerdict{Gap::ValuesNotCompared,
-                    "they differ on input so large or small that the order of steps counts"}};
+  return without_values(found,
+                        "they differ on input so large or small that the order of steps counts");
 }
 
 }  // namespace conform

@@ -35,6 +35,9 @@ auto rank_as_example(const Finding& finding) {
 }  // namespace
 
 bool explains(const Finding& finding, const Evidence& evidence) {
+  if (finding.op() != evidence.call.op() && !finding.evidence.call.schema->program &&
+      !traits_of(evidence.call).contains(call_trait(finding.evidence.call)))
+    return false;
   return finding.kind() == evidence.mismatch.kind &&
          finding.evidence.mismatch.symptom == evidence.mismatch.symptom &&
          (finding.needs.empty() || has_all(traits_of(evidence), finding.needs));
@@ -46,6 +49,10 @@ bool outweighs(const Evidence& one, const Evidence& other) {
 }
 
 bool subsumes(const Finding& general, const Finding& special) {
+  // The shrinker has shown that no one call of that program does it.
+  if (general.op() != special.op() ||
+      (special.evidence.call.schema->program && !general.evidence.call.schema->program))
+    return false;
   // With the same needs they have one id, and the weightier case stands for it.
   if (outweighs(special.evidence, general.evidence) && general.needs != special.needs) return false;
   // The shrinker defaults arguments first and surely, so one that is left marks a cause of its own.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/text.h"
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
 #include "harness/edit/tensor_edits.h"
@@ -53,6 +54,10 @@ std::string garbage_reason(const Evidence& evidence, bool only_when_tampered) {
   if (evidence.call.schema->is_custom()) {
     // That both of its kernels return says more than any guess at its wrapper.
     const bool has_returned = kind != Kind::Crash && kind != Kind::RejectsValid;
+    if (is_internal(*evidence.call.schema) && contains(evidence.call.op(), "backward") &&
+        has_empty_tensor(evidence.call))
+      return "a backward kernel in C++, and seen only with empty tensors, for which it skips its "
+             "checks";
     if (has_returned || !only_when_tampered || !is_internal(*evidence.call.schema)) return {};
     return "a kernel in C++, and seen only with arguments that were guessed or changed one at a "
            "time: its callers may never pass such";

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/program.h"
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
 #include "harness/edit/tensor_edits.h"
@@ -65,6 +66,8 @@ bool has_stated_value(const TensorSpec& tensor, bool (*fits)(const Scalar&)) {
   return values != nullptr && std::ranges::any_of(*values, fits);
 }
 
+std::string call_trait(const Call& call) { return "call:" + call.schema->base_name; }
+
 Traits traits_of(const Call& call) {
   Traits traits;
   for (const auto& slot : call.tensors()) {
@@ -76,6 +79,10 @@ Traits traits_of(const Call& call) {
     if (!slot.spec->has_plain_layout()) traits.insert("strided-out");
   }
   add_dtype_traits(call, traits);
+  if (call.schema->program) {
+    traits.insert("program");
+    for (const Call& one : call.schema->program->calls) traits.insert(call_trait(one));
+  }
   if (!is_all_on_cpu(call)) traits.insert("device");
   for_each_value(call, [&](const Parameter& parameter, const Value& value) {
     if (value.is<SameAs>()) traits.insert("same-tensor");
@@ -104,7 +111,9 @@ Traits traits_of(const Evidence& evidence) {
 
 std::vector<std::string> needs_of(const Evidence& smallest) {
   const Kind kind = smallest.mismatch.kind;
-  if (severity(kind) != Severity::High) return {};
+  if (severity(kind) != Severity::High)
+    return smallest.call.schema->program ? std::vector<std::string>{"program"}
+                                         : std::vector<std::string>{};
   // Such a case cannot be shrunk, so its other traits say nothing.
   if (smallest.intermittent) return {"luck"};
   Traits traits = traits_of(smallest);
@@ -138,7 +147,8 @@ bool is_trait(std::string_view text) {
       "empty",        "0-d",    "strided",       "expanded",         "huge",      "non-finite",
       "mixed-dtypes", "device", "same-tensor",   "number-as-tensor", "sized-out", "strided-out",
       "earlier-call", "luck",   "requires-grad", "strided-gradient", kUnitStrides};
-  return kFixed.contains(text) || text.starts_with(kArgumentPrefix) ||
+  return kFixed.contains(text) || text == "program" || text.starts_with("call:") ||
+         text.starts_with(kArgumentPrefix) ||
          std::ranges::any_of(tensor_dtypes(),
                              [&](DType dtype) { return dtype_trait(dtype) == text; });
 }

@@ -16,6 +16,9 @@ inline constexpr std::string_view kUnitStrides = "unit-strides";
 /// Among its fill or its listed values. Seeded ones are all small and positive.
 bool has_stated_value(const TensorSpec& tensor, bool (*fits)(const Scalar&));
 
+/// That of a program which makes such a call.
+std::string call_trait(const Call& call);
+
 /// What sets a call apart from the plainest call of its operator (docs/known-lists.md).
 Traits traits_of(const Call& call);
 

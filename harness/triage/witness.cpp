@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/case_file.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "harness/triage/traits.h"
@@ -9,11 +10,14 @@
 namespace conform {
 namespace {
 
-constexpr std::size_t kMostStringsInAKey = 10'000;
 constexpr std::size_t kMostPassingCalls = 1000;
 
 std::string checked_arguments(const Json& json) {
-  arguments_from_json(json);
+  if (json.contains(kProgramKey)) {
+    parse_case_file(dump_json(json[kProgramKey]));
+  } else {
+    arguments_from_json(json);
+  }
   return dump_json(json);
 }
 
@@ -27,24 +31,6 @@ std::vector<std::string> calls_field(const Json& object, const std::string& key)
 }
 
 }  // namespace
-
-std::vector<std::string> strings_field(const Json& object, const std::string& key) {
-  const Json value = object.value(key, Json::array());
-  require_at_most(kMostStringsInAKey, value.size(), "items in '" + key + "'");
-  std::vector<std::string> all;
-  for (const Json& item : value.is_array() ? value : Json::array({value})) {
-    if (!item.is_string()) throw InputError("'{}' must be a string or a list of strings", key);
-    all.push_back(item.get<std::string>());
-    require_at_most(kLongestName, all.back().size(), "bytes in '" + key + "'");
-  }
-  return all;
-}
-
-bool flag_field(const Json& object, const std::string& key) {
-  const Json value = object.value(key, Json(false));
-  if (!value.is_boolean()) throw InputError("'{}' must be true or false", key);
-  return value;
-}
 
 std::vector<std::string> needs_field(const Json& object) {
   std::vector<std::string> needs = strings_field(object, "needs");

@@ -34,10 +34,6 @@ Json witness_to_json(const Witness& witness);
 /// Throws InputError.
 Witness witness_from_json(const Json& json);
 
-/// One string or a list of them, under that key. Throws InputError.
-std::vector<std::string> strings_field(const Json& object, const std::string& key);
-/// False without the key. Throws InputError.
-bool flag_field(const Json& object, const std::string& key);
 /// Those of an entry or a witness. Throws InputError.
 std::vector<std::string> needs_field(const Json& object);
 

@@ -6,6 +6,7 @@
 #include "core/json.h"
 #include "core/text.h"
 #include "harness/worker/protocol.h"
+#include "reports/program_text.h"
 
 namespace conform {
 namespace {
@@ -148,6 +149,8 @@ std::string encode_request(std::string_view side, bool holds_data, const Request
   text.append(R"("side":")").append(side).append(R"(","op":")").append(request.call.op());
   text.append(R"(","mode":)")
       .append(request.mode.name.empty() ? R"("")" : dump_json(request.mode.name));
+  if (request.call.schema->program)
+    text.append(R"(,"program":)").append(dump_json(program_as_operator(*request.call.schema)));
   if (request.wants_gradients) {
     text += fmt::format(R"(,"incoming":"{}")",
                         kGradientNames[static_cast<int>(gradient_of(request.call))]);

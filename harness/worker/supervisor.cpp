@@ -95,6 +95,8 @@ PythonSubject subject_from_json(const Json& json, const WorkerSettings& settings
       .cheaper_modes = modes_from_json(json.at("cheaper_modes")),
       .autograd = static_cast<Autograd>(choice("autograd", {"none", "flags", "backward"})),
       .answers_questions = true,
+      .runs_programs = text("needs_tag").empty(),
+      .keeps_layouts = json.at("keeps_layouts"),
       .stages = json.at("stages")};
   return {json.at("name"), capabilities, json.at("needs_tag"), text("obstacle"), text("note")};
 }

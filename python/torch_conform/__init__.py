@@ -11,8 +11,10 @@ if TYPE_CHECKING:
     from .examples import Example
     from .generated_tests import tests_for
     from .graph.check import GraphFinding, GraphResult, check_graph
+    from .graph.passes import PassResult, assert_pass_conforms, check_pass
     from .results import ConformError, Finding, Result
     from .worker.preconditions import precondition
+    from .worker.runtime import Runtime
     from .worker.subject import subject
 
 __all__ = [
@@ -21,10 +23,14 @@ __all__ = [
     "Finding",
     "GraphFinding",
     "GraphResult",
+    "PassResult",
     "Result",
+    "Runtime",
     "assert_conforms",
+    "assert_pass_conforms",
     "check",
     "check_graph",
+    "check_pass",
     "opcheck",
     "precondition",
     "subject",
@@ -41,6 +47,8 @@ HOMES = {
     "drop_in": ["opcheck"],
     "generated_tests": ["tests_for"],
     "graph.check": ["GraphFinding", "GraphResult", "check_graph"],
+    "graph.passes": ["PassResult", "assert_pass_conforms", "check_pass"],
+    "worker.runtime": ["Runtime"],
 }
 
 

@@ -142,9 +142,14 @@ def check(
     return result
 
 
-def run_check(flags: Mapping[str, Sequence[object]], folder: Path, keeps_folder: bool) -> Result:
+def run_check(
+    flags: Mapping[str, Sequence[object]],
+    folder: Path,
+    keeps_folder: bool = False,
+    command: Sequence[str] = (),
+) -> Result:
     words = [f"--{flag}={one}" for flag in flags for one in flags[flag] if one is not None]
-    done = run_program(words)
+    done = run_program([*command, *words])
     if done.returncode not in (0, 1):
         raise ConformError(done.stderr.strip() or f"conform ended with status {done.returncode}")
     gone = re.compile(r"^(  replay: |  repro: |Report: ).*\n", re.MULTILINE)

@@ -18,7 +18,7 @@ def find_program() -> str:
             return str(path)
     if found := shutil.which("conform"):
         return found
-    raise FileNotFoundError("the conform program is missing: pip install torch-conform")
+    raise FileNotFoundError("the conform program is missing: `pip install` a checkout or a wheel")
 
 
 def main() -> NoReturn:

@@ -32,6 +32,10 @@ class Finding:
     group: str = ""
     #: With a `baseline`: "regressed", "existing", "flaky" or "discovered".
     since: str | None = None
+    #: How many calls its case has.
+    calls: int = 1
+    #: Why it is known, if it is.
+    reason: str | None = None
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,11 @@ def read_result(folder: Path, passed: bool, report: str) -> Result:
     summary = json.loads(text_of("summary.json"))
     findings = [
         Finding(
-            **{key: entry[key] for key in Finding.__annotations__ if key not in ("case", "repro")},
+            **{
+                key: entry.get(key)
+                for key in Finding.__annotations__
+                if key not in ("case", "repro")
+            },
             case=json.loads(text_of(entry["case"])),
             repro=entry["repro"] and text_of(entry["repro"]),
         )

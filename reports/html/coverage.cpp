@@ -1,9 +1,11 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "reports/html/markup.h"
 #include "reports/html/parts.h"
+#include "reports/layout.h"
 
 namespace conform::html {
 namespace {
@@ -30,7 +32,7 @@ std::string slanted_names(int left, int column, int baseline) {
 
 }  // namespace
 
-std::string coverage_grid(const RunResults& run) {
+void add_coverage_grid(const RunResults& run, Json& figures) {
   constexpr int kLeft = 80;
   constexpr int kTop = 38;
   constexpr int kColumn = 15;
@@ -43,7 +45,7 @@ std::string coverage_grid(const RunResults& run) {
       most = std::max(most, overloads[key].size());
     }
   }
-  if (most == 0) return "";
+  if (most == 0) return;
   std::string svg = slanted_names(kLeft, kColumn, kTop - 4);
   for (int row = 0; row < kLayoutClasses; ++row) {
     const auto layout = static_cast<LayoutClass>(row);
@@ -59,17 +61,18 @@ std::string coverage_grid(const RunResults& run) {
           name(layout), name(dtype), counted(static_cast<std::int64_t>(count), "overload"));
     }
   }
-  return fmt::format(
-      R"(<figure id="grid"><svg viewBox="0 0 390 200" role="img" aria-label="coverage by dtype and layout">{}</svg>)"
-      "<figcaption>Overloads compared with each dtype and layout: the darkest stands for {}, grey "
-      "for none.</figcaption></figure>",
-      svg, with_commas(static_cast<std::int64_t>(most)));
+  figures.push_back({{"id", "grid"},
+                     {"label", "coverage by dtype and layout"},
+                     {"svg", svg},
+                     {"caption", fmt::format("Overloads compared with each dtype and layout: the "
+                                             "darkest stands for {}, grey for none.",
+                                             with_commas(static_cast<std::int64_t>(most)))}});
 }
 
 std::string coverage_strip_heading() {
-  return fmt::format(
-      R"(<svg width="{}" height="36">{}</svg><div class="hint">rows: the layouts as above; darker: 10 or more, and 100 or more tensors</div>)",
-      kStripColumn * (tensor_dtypes().size() + 1), slanted_names(0, kStripColumn, 34));
+  return fmt::format(R"(<svg width="{}" height="36">{}</svg>)",
+                     kStripColumn * (tensor_dtypes().size() + 1),
+                     slanted_names(0, kStripColumn, 34));
 }
 
 std::string coverage_strip(const Reach& reach) {

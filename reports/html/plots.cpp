@@ -1,11 +1,13 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <utility>
 
 #include "core/text.h"
-#include "reports/html/markup.h"
 #include "reports/html/parts.h"
+#include "reports/layout.h"
 
 namespace conform::html {
 namespace {
@@ -21,8 +23,8 @@ double up(double share) { return kPlotBottom - share * (kPlotBottom - kPlotTop);
 
 using Labeller = std::function<std::string(double share)>;
 
-std::string figure(std::string_view id, const std::string& marks, const Labeller& x_label,
-                   const Labeller& y_label, std::string_view x_title, const std::string& caption) {
+Json figure(std::string_view id, const std::string& marks, const Labeller& x_label,
+            const Labeller& y_label, std::string_view x_title, const std::string& caption) {
   std::string axes;
   for (const double share : {0.0, 0.5, 1.0}) {
     axes += fmt::format(
@@ -31,17 +33,15 @@ std::string figure(std::string_view id, const std::string& marks, const Labeller
     axes += fmt::format(R"(<text x="{}" y="{}" text-anchor="{}">{}</text>)", across(share),
                         kPlotBottom + 13, share == 1 ? "end" : "middle", x_label(share));
   }
-  return fmt::format(
-      R"(<figure id="{0}"><svg viewBox="0 0 390 200" role="img" aria-label="{0}">{1}{2})"
-      R"(<text x="{3}" y="196" text-anchor="middle">{4}</text></svg>{5}</figure>)",
-      id, axes, marks, across(0.5), x_title, element("figcaption", caption));
+  axes +=
+      fmt::format(R"(<text x="{}" y="196" text-anchor="middle">{}</text>)", across(0.5), x_title);
+  return {{"id", id}, {"label", id}, {"svg", axes + marks}, {"caption", caption}};
 }
 
 /// `gains` says how much was new at which second.
-std::string growth_figure(std::string_view id, const std::multimap<double, std::int64_t>& gains,
-                          double seconds, const std::string& caption) {
+Json growth_figure(std::string_view id, const std::multimap<double, std::int64_t>& gains,
+                   double seconds, const std::string& caption) {
   constexpr int kSteps = 160;
-  if (gains.empty()) return "";
   double total = 0;
   for (const auto& [at, gain] : gains) total += static_cast<double>(gain);
   const double end = std::max({seconds, gains.rbegin()->first, 0.01});
@@ -62,7 +62,7 @@ std::string growth_figure(std::string_view id, const std::multimap<double, std::
 
 }  // namespace
 
-std::string coverage_over_time(const RunResults& run) {
+void add_coverage_over_time(const RunResults& run, Json& figures) {
   std::multimap<double, std::int64_t> cells;
   std::multimap<double, std::int64_t> branches;
   for (const OpSummary& op : run.ops) {
@@ -71,13 +71,17 @@ std::string coverage_over_time(const RunResults& run) {
     for (const auto& [at, count] : op.reach.branches)
       branches.emplace(at, count - std::exchange(before, count));
   }
-  return growth_figure("cells-over-time", cells, run.seconds,
-                       "Combinations of overload, pair, dtype and layout compared so far.") +
-         growth_figure("branches-over-time", branches, run.seconds,
-                       "Branches taken in the kernels so far, summed over overloads and pairs.");
+  if (!cells.empty())
+    figures.push_back(
+        growth_figure("cells-over-time", cells, run.seconds,
+                      "Combinations of overload, pair, dtype and layout compared so far."));
+  if (!branches.empty())
+    figures.push_back(
+        growth_figure("branches-over-time", branches, run.seconds,
+                      "Branches taken in the kernels so far, summed over overloads and pairs."));
 }
 
-std::string half_errors(const RunResults& run) {
+void add_half_errors(const RunResults& run, Json& figures) {
   // In the half powers of two of Reach::ErrorBin.
   constexpr double kLowest = -56;
   constexpr double kHighest = 24;
@@ -91,7 +95,7 @@ std::string half_errors(const RunResults& run) {
     bins.insert(op.reach.half_errors.begin(), op.reach.half_errors.end());
     worst.emplace(op.reach.worst_share, fmt::format("{} {:.3g}", op.op, op.reach.worst_share));
   }
-  if (bins.empty()) return "";
+  if (bins.empty()) return;
   std::string marks =
       fmt::format(R"(<path class="bound" d="M{} {}L{} {}"/>)", across(0), up(0), across(1), up(1));
   for (const auto& [tolerance, error] : bins) {
@@ -105,10 +109,11 @@ std::string half_errors(const RunResults& run) {
   const Labeller power = [&](double share) {
     return fmt::format("{:.0e}", std::exp2((kLowest + share * (kHighest - kLowest)) / 2));
   };
-  return figure("float16-error", marks, power, power, "bound",
-                "The float16 error of each result's worst element against its bound; red is beyond "
-                "it. Most error per bound: " +
-                    join(names, ", ") + ".");
+  figures.push_back(
+      figure("float16-error", marks, power, power, "bound",
+             "The float16 error of each result's worst element against its bound; red is beyond "
+             "it. Most error per bound: " +
+                 join(names, ", ") + "."));
 }
 
 }  // namespace conform::html

@@ -7,6 +7,7 @@
 
 #include "core/text.h"
 #include "reports/escape.h"
+#include "reports/program_text.h"
 
 namespace conform::repro {
 namespace {
@@ -46,6 +47,15 @@ bool has_brief_script(const Finding& finding) {
          evidence.earlier.empty() && !evidence.intermittent;
 }
 
+std::string source_of_case(Finding finding) {
+  finding.diagnosis.reset();
+  finding.evidence.mismatch.place = {};
+  Brief brief(finding, {}, /*symints=*/false);
+  brief.write_inputs();
+  brief.write_program("");
+  return brief.source.imports() + "\n" + brief.source.body("\n\n");
+}
+
 Brief::Brief(const Finding& finding, const std::vector<std::string>& imports, bool symints)
     : evidence(finding.ordinary()),
       call_(evidence.call, symints, /*has_data=*/true),
@@ -54,7 +64,9 @@ Brief::Brief(const Finding& finding, const std::vector<std::string>& imports, bo
   std::vector<std::string> statements;
   for (const std::string& target : imports) statements.push_back(brief_import(target, source));
   source.add(join(statements, "\n"));
-  source.add(call_.set_up());
+  is_plain_program_ =
+      evidence.call.schema->program && call_.variables().size() == evidence.call.tensors().size();
+  source.add(is_plain_program_ ? program_as_function(evidence.call) : call_.set_up());
   if (function_.empty()) function_ = call_.operator_expression();
 }
 
@@ -71,7 +83,9 @@ void Brief::name_operator() {
 
 void Brief::write_program(const std::string& use) {
   const Place& place = evidence.mismatch.place;
-  std::string result = call_.call_expression(function_);
+  std::string result = is_plain_program_
+                           ? fmt::format("{}({})", function_, join(call_.variables(), ", "))
+                           : call_.call_expression(function_);
   if (is_about_an_argument() && !use.empty()) {
     result = fmt::format("[{}, {}][1]", result, call_.variable(place.argument));
   } else if (place.result && !is_about_a_gradient()) {
@@ -106,6 +120,13 @@ std::string Brief::text() const {
 }
 
 std::string Brief::one_result(const std::string& results, std::size_t index) {
+  if (const auto& program = evidence.call.schema->program;
+      program && std::ranges::any_of(program->calls, [](const Call& one) {
+        return returns_several(*one.schema);
+      })) {
+    source.add_import("from torch.utils._pytree import tree_leaves");
+    return fmt::format("tree_leaves({})[{}]", results, index);
+  }
   const std::vector<Parameter>& declared = evidence.call.schema->results;
   const bool has_list = std::ranges::any_of(declared, [](auto& one) { return one.type.list; });
   if (declared.size() == 1 && !has_list) return results;

@@ -11,6 +11,9 @@ namespace conform::repro {
 /// Whether both sides are PyTorch's own, and the call alone shows it.
 bool has_brief_script(const Finding& finding);
 
+/// Defines `inputs()` and `program(*inputs)`, for the case as it was shrunk.
+std::string source_of_case(Finding finding);
+
 /// A script of at most 30 lines on a finding's ordinary case, for people who will not read a longer
 /// one. Its snippets are in reports/assets/brief.py.in.
 class Brief {
@@ -40,6 +43,7 @@ class Brief {
 
   CallSource call_;
   std::string function_;
+  bool is_plain_program_ = false;  ///< its constants stand in its calls
 };
 
 }  // namespace conform::repro

@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "reports/escape.h"
 #include "reports/layout.h"
+#include "reports/program_text.h"
 #include "reports/repro/tensor_source.h"
 
 namespace conform::repro {
@@ -21,13 +22,6 @@ std::string slot_name(const std::string& argument, std::optional<std::size_t> it
 bool is_reserved(std::string_view name) {
   return name == "op" || name == "torch" || name == "float" || name == "complex" ||
          name == "getattr" || name == "tree_leaves";
-}
-
-std::string constant(const std::string& text, BaseType type) {
-  if (type == BaseType::Device) return fmt::format("torch.device({})", python_string(text));
-  const bool is_attribute =
-      type == BaseType::DType || type == BaseType::Layout || type == BaseType::MemoryFormat;
-  return is_attribute ? attribute("torch", text) : python_string(text);
 }
 
 /// A long one breaks before a method if that is enough, and else at any space.
@@ -120,9 +114,7 @@ std::string CallSource::expression(const Value& value, const Parameter& paramete
   for (const Variable& variable : variables_) {
     if (variable.slot == wanted) return variable.name;
   }
-  if (value.is<Scalar>()) return to_python(value.as<Scalar>());
-  if (value.is<None>()) return "None";
-  return constant(value.as<std::string>(), parameter.type.base);
+  return constant_source(value, parameter.type.base);
 }
 
 std::vector<std::string> CallSource::arguments() const {
@@ -148,15 +140,12 @@ std::vector<std::string> CallSource::arguments() const {
 }
 
 std::string CallSource::set_up() const {
+  if (call_.schema->program) return program_as_operator(*call_.schema);
   return call_.op().starts_with("aten::_nnpack_") ? "torch.ops.aten._nnpack_available()" : "";
 }
 
 std::string CallSource::operator_expression() const {
-  const Schema& schema = *call_.schema;
-  const std::size_t colons = schema.base_name.find("::");
-  const std::string library = attribute("torch.ops", schema.base_name.substr(0, colons));
-  return attribute(attribute(library, schema.base_name.substr(colons + 2)),
-                   schema.name.substr(schema.base_name.size() + 1));
+  return call_.schema->program ? std::string(kProgramFunction) : operator_source(*call_.schema);
 }
 
 std::string CallSource::call_expression(const std::string& function) const {

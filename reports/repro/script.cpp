@@ -75,7 +75,8 @@ class ScriptWriter {
     source_.add(call_.set_up());
     source_.add("op = " + call_.operator_expression());
     // Without its real kernel, the reference would seem to refuse the call.
-    if (evidence_.call.schema->is_custom() && finding_.pair.reference == "torch-cpu") {
+    if (evidence_.call.schema->is_custom() && !evidence_.call.schema->program &&
+        finding_.pair.reference == "torch-cpu") {
       source_.add(
           R"(assert torch._C._dispatch_has_computed_kernel_for_dispatch_key(op.name(), "CPU"))");
     }

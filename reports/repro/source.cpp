@@ -123,6 +123,13 @@ bool is_identifier(std::string_view name) {
          std::find(kKeywords.begin(), kKeywords.end(), name) == kKeywords.end();
 }
 
+std::string operator_source(const Schema& schema) {
+  const std::size_t colons = schema.base_name.find("::");
+  const std::string library = attribute("torch.ops", schema.base_name.substr(0, colons));
+  return attribute(attribute(library, schema.base_name.substr(colons + 2)),
+                   schema.name.substr(schema.base_name.size() + 1));
+}
+
 std::string attribute(const std::string& object, std::string_view name) {
   if (is_identifier(name)) return fmt::format("{}.{}", object, name);
   return fmt::format("getattr({}, {})", object, python_string(name));

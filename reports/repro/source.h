@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/schema.h"
 #include "reports/repro/python_module.h"
 
 namespace conform::repro {
@@ -41,6 +42,8 @@ class Source {
 
 /// Whether Python takes it as the name of a variable or an attribute.
 bool is_identifier(std::string_view name);
+/// `torch.ops.aten.add.Tensor`
+std::string operator_source(const Schema& schema);
 /// `object.name`, by `getattr` if it has to be.
 std::string attribute(const std::string& object, std::string_view name);
 

@@ -58,7 +58,8 @@ TEST(CallText, FewDigitsStillNameTheSameElement) {
 
 TEST(Escape, KeepsTextAsText) {
   EXPECT_EQ(printable("é\x1b[2J\n\xff\xc2\x9b\xed\xa0\x80"), R"(é\x1b[2J\n\xff\x9b\xed\xa0\x80)");
-  EXPECT_EQ(xml_escaped("<a b=\"&\">\n\x01"), "&lt;a b=&quot;&amp;&quot;&gt;\n\\x01");
+  EXPECT_EQ(printable("a\n\x01", /*keeps_lines=*/true), "a\n\\x01");
+  EXPECT_EQ(padded("漢e\u0301", 4), "漢e\u0301 ");
   EXPECT_EQ(python_string("\\\"\n"), R"("\\\"\n")");
   EXPECT_EQ(shell_word("out/a.json"), "out/a.json");
   EXPECT_EQ(shell_word("it's $HOME"), R"('it'\''s $HOME')");

@@ -1,1 +1,1 @@
-"""Checks the metadata on the nodes of an FX graph against what they really compute."""
+"""Checks FX graphs, and the passes that rewrite them, against what they really compute."""

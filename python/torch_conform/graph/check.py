@@ -1,18 +1,26 @@
-"""Runs a graph node by node, at several sizes."""
+"""Checks the metadata on the nodes of a graph, at several sizes."""
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
+import json
+import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch.export import ExportedProgram
 from torch.fx import GraphModule, Node
 
-from .claims import Difference, claim_of, difference, holds_tensor
-from .inputs import bind, flat_inputs, placeholders, value_at
+from ..cases import Case
+from .blame import case_of_node, fake_kernel_at_fault, reason_known
+from .claims import claim_of
+from .inputs import bind, flat_inputs, placeholders
+from .run import Observations, Run
 from .symbols import SYMBOLIC, Bindings, other_bindings
 
 
@@ -23,6 +31,30 @@ class GraphFinding:
     kind: str
     severity: str
     message: str
+    #: The path of the module that holds the node, unless that is the graph itself.
+    subgraph: str = ""
+    #: Later nodes that are wrong in the same way.
+    repeats: tuple[str, ...] = ()
+    #: "graph", or "fake kernel" if the operator's own gives the same wrong answer.
+    fault: str = "graph"
+    #: Why a known list excuses that fake kernel, if one does.
+    reason: str = ""
+    #: The node's call as a case file, if it is one of an operator.
+    case: Case | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def known(self) -> bool:
+        return bool(self.reason)
+
+    @property
+    def path(self) -> str:
+        return f"{self.subgraph}.{self.node}".lstrip(".")
+
+    def __str__(self) -> str:
+        text = f"{self.kind}: {self.message}"
+        text += f" (and so for {', '.join(self.repeats)})" if self.repeats else ""
+        text += "; its fake kernel says the same" if self.fault != "graph" else ""
+        return text + (f", which is known: {self.reason}" if self.known else "")
 
 
 @dataclass
@@ -36,85 +68,40 @@ class GraphResult:
 
     @property
     def passed(self) -> bool:
-        return not self.findings
+        return all(finding.known for finding in self.findings)
 
     def __str__(self) -> str:
-        lines = [f"{one.kind}: {one.message}" for one in self.findings]
-        return "\n".join([*(lines or ["the metadata of every node holds"]), *self.notes])
+        lines = list(map(str, self.findings)) or ["the metadata of every node that ran holds"]
+        return "\n".join(lines + self.notes)
 
 
-def is_reshaped_in_place(node: Node) -> bool:
-    """Its metadata may be the very tensor that a later node went on to change."""
-    for user in node.users:
-        name = getattr(user.target, "_opname", user.target)
-        packet = getattr(torch.ops.aten, name, None) if isinstance(name, str) else None
-        tags = [getattr(packet, one).tags for one in packet.overloads()] if packet else []
-        if user.args[:1] == (node,) and any(torch.Tag.inplace_view in of_one for of_one in tags):
-            return True
-    return False
-
-
-class Run(torch.fx.Interpreter):
-    def __init__(self, module: GraphModule, bindings: Bindings) -> None:
-        super().__init__(module)
-        self.bindings = dict(bindings)
-        self.differences: dict[Node, Difference] = {}
-        self.failure: tuple[Node, Exception] | None = None
-
-    def run_node(self, n: Node) -> Any:
-        try:
-            real = super().run_node(n)
-        except Exception as error:
-            self.failure = n, error
-            raise
-        claim = claim_of(n)
-        if claim is None:
-            if n.op not in ("output", "get_attr") and holds_tensor(real):
-                self.differences[n] = "missing", ""
-        elif n.op != "output" and (found := difference(claim, real, self.bindings)):
-            if not is_reshaped_in_place(n):
-                self.differences[n] = found
-        return real
-
-    def run_on(self, values: list[Any]) -> None:
-        """The module's buffers and the random generator are left as they were."""
-        pairs = zip(placeholders(self.module), values, strict=True)  # type: ignore[arg-type]
-        buffers = [(buffer, buffer.clone()) for buffer in self.module.buffers()]
-        with torch.no_grad(), torch.random.fork_rng(devices=[]):
-            inputs = [value_at(claim_of(node), value, self.bindings) for node, value in pairs]
-            try:
-                self.run(*inputs, enable_io_processing=False)
-            except Exception:
-                if self.failure is None:
-                    raise
-            finally:
-                for buffer, before in buffers:
-                    buffer.copy_(before)
-
-    def error(self) -> str:
-        assert self.failure
-        return f"{type(self.failure[1]).__name__}: {str(self.failure[1]).partition(chr(10))[0]}"
-
-    def causes(self) -> dict[Node, Difference]:
-        """Less the nodes that only hand on what is wrong with an input."""
-        wrong = {node for node, (kind, _) in self.differences.items() if kind != "missing"}
-        for node in self.graph.nodes:
-            is_unchecked = node in self.differences and node not in wrong
-            if is_unchecked and wrong.intersection(node.all_input_nodes):
-                wrong.add(node)
-        return {
-            node: found
-            for node, found in self.differences.items()
-            if found[0] == "missing" or not wrong.intersection(node.all_input_nodes)
-        }
-
-
-def finding_at(node: Node, kind: str, text: str) -> GraphFinding:
+def finding_at(node: Node, kind: str, text: str, run: Run, subgraph: str) -> GraphFinding:
     op = getattr(node.target, "__name__", str(node.target))
     if isinstance(node.target, torch._ops.OpOverload):
         op = f"{node.target.namespace}::{op}"
     severity = "medium" if kind in ("missing", "crash") else "high"
-    return GraphFinding(node.name, op, kind, severity, f"node {node.name} ({op}) {text}")
+    call = run.seen.calls[node]
+    case = case_of_node(node, call)
+    culprit = case and severity == "high" and fake_kernel_at_fault(node, call, run.bindings)
+    message = f"node {node.name} ({op}){subgraph and ' of ' + subgraph} {text}"
+    finding = GraphFinding(node.name, op, kind, severity, message, subgraph, case=case)
+    if case and culprit:
+        case |= {"subject": culprit, "reference": "torch-cpu"}
+        return dataclasses.replace(finding, fault="fake kernel")
+    return finding
+
+
+def folded(findings: list[GraphFinding]) -> list[GraphFinding]:
+    causes: dict[Any, list[GraphFinding]] = {}
+    for one in findings:
+        symptom = re.sub(
+            r"\[.*?\]|\{.*?\}", "", one.message.partition(one.op)[2].replace(one.subgraph, "")
+        )
+        causes.setdefault((one.op, one.kind, one.fault, symptom), []).append(one)
+    return [
+        dataclasses.replace(first, repeats=tuple(one.path for one in others))
+        for first, *others in causes.values()
+    ]
 
 
 def shape_environment(module: GraphModule) -> Any:
@@ -125,44 +112,40 @@ def shape_environment(module: GraphModule) -> Any:
     return None
 
 
-def check_graph(
-    graph: GraphModule | ExportedProgram,
-    inputs: Sequence[Any] | torch.Tensor,
-    kwargs: Mapping[str, Any] | None = None,
-    *,
-    other_sizes: int = 3,
+def check_module(
+    module: GraphModule, values: list[Any], ranges: Any = None, other_sizes: int = 3
 ) -> GraphResult:
-    """Compares each node's `meta["val"]` or `meta["example_value"]` with its real result.
-
-    The graph runs on `inputs`, and if it has symbolic sizes at up to `other_sizes` others that its
-    guards admit. Raises ValueError if the inputs are not ones that the graph was traced for.
-    """
-    if not isinstance(graph, GraphModule | ExportedProgram):
-        raise TypeError(f"expected a GraphModule or an ExportedProgram, not {type(graph).__name__}")
-    module = graph.graph_module if isinstance(graph, ExportedProgram) else graph
-    values = flat_inputs(
-        graph, [inputs] if isinstance(inputs, torch.Tensor) else inputs, kwargs or {}
-    )
-    given = bind(placeholders(module), values)
-    environment, ranges = shape_environment(module), getattr(graph, "range_constraints", {})
-    others = other_bindings(environment, ranges, given) if environment and given else iter(())
+    given: Bindings = bind(placeholders(module), values)
+    environment = shape_environment(module)
+    others = other_bindings(environment, ranges or {}, given) if environment and given else iter(())
+    graphs = {one: path for path, one in module.named_modules() if isinstance(one, GraphModule)}
+    paths = {node: path for one, path in graphs.items() for node in one.graph.nodes}
 
     result = GraphResult()
     found: dict[Node, GraphFinding] = {}
     for bindings in (given, *itertools.islice(others, other_sizes)):
-        run = Run(module, bindings)
+        run = Run(module, bindings, Observations())
         run.run_on(values)
         sizes = {str(symbol): int(value) for symbol, value in bindings.items() if symbol.is_integer}
-        for node, (kind, text) in run.causes().items():
+        problems = {}
+        for node, (kind, text) in run.seen.causes().items():
             if kind == "missing":
-                found.setdefault(node, finding_at(node, kind, 'has no meta["val"]'))
+                problems[node] = kind, 'has no meta["val"]'
             elif bindings is given:
-                found[node] = finding_at(node, kind, f"says {text}")
-            elif node not in found:
-                found[node] = finding_at(node, "symbolic", f"is wrong at {sizes}: it says {text}")
+                problems[node] = kind, f"says {text}"
+            else:
+                problems[node] = "symbolic", f"is wrong at {sizes}: it says {text}"
         if run.failure and bindings is given:
-            found[run.failure[0]] = finding_at(run.failure[0], "crash", f"raises {run.error()}")
+            problems[run.failure[0]] = "crash", f"raises {run.error()}"
+        for node in problems.keys() - found.keys():
+            found[node] = finding_at(node, *problems[node], run, paths[node])
+        if run.failure and bindings is given:
             break
+        if bindings is given:
+            unseen = [path for one, path in graphs.items() if not run.seen.runs[one]]
+            result.notes += [
+                f"the subgraph {path} was not checked: it did not run" for path in unseen
+            ]
         if run.failure:
             # Repeated values need not be valid ones, so this is no proof of a fault.
             result.notes.append(f"at {sizes}, node {run.failure[0].name} raises {run.error()}")
@@ -170,5 +153,37 @@ def check_graph(
             result.sizes.append(sizes)
     if given and other_sizes and len(result.sizes) == 1 and not result.notes:
         result.notes.append("the guards admit none of the other sizes that were tried")
-    result.findings = [found[node] for node in module.graph.nodes if node in found]
+    result.findings = folded([found[node] for node in paths if node in found])
+    return result
+
+
+def check_graph(
+    graph: GraphModule | ExportedProgram,
+    inputs: Sequence[Any] | torch.Tensor,
+    kwargs: Mapping[str, Any] | None = None,
+    *,
+    other_sizes: int = 3,
+    known: str | os.PathLike[str] | None = None,
+    out: str | os.PathLike[str] | None = None,
+) -> GraphResult:
+    """Compares each node's `meta["val"]` or `meta["example_value"]` with its real result.
+
+    The graph runs on `inputs`, and if it has symbolic sizes at up to `other_sizes` others that its
+    guards admit. `known` is as the flag. The folder `out` gets a case file for each faulty node.
+    Raises ValueError if the inputs are not ones that the graph was traced for.
+    """
+    if not isinstance(graph, GraphModule | ExportedProgram):
+        raise TypeError(f"expected a GraphModule or an ExportedProgram, not {type(graph).__name__}")
+    module = graph.graph_module if isinstance(graph, ExportedProgram) else graph
+    values = flat_inputs(
+        graph, [inputs] if isinstance(inputs, torch.Tensor) else inputs, kwargs or {}
+    )
+    result = check_module(module, values, getattr(graph, "range_constraints", {}), other_sizes)
+    for place, finding in enumerate(result.findings):
+        if finding.case and finding.fault != "graph":
+            reason = reason_known(finding.case, known)
+            result.findings[place] = dataclasses.replace(finding, reason=reason)
+        if finding.case and out:
+            Path(out).mkdir(parents=True, exist_ok=True)
+            Path(out, f"{finding.path}.json").write_text(json.dumps(finding.case) + "\n")
     return result

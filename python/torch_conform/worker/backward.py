@@ -86,7 +86,8 @@ def require_autograd_kernel(op: Any, args: Any, kwargs: Any) -> None:
     finally:
         torch._C._set_autograd_fallback_mode(usual)
     nodes = [x.grad_fn for x in results if torch.is_tensor(x) and x.grad_fn]
-    if any(isinstance(node, torch.autograd.function.BackwardCFunction) for node in nodes):
+    functions = [x for x in nodes if isinstance(x, torch.autograd.function.BackwardCFunction)]
+    if any("CompiledFunction" not in type(node).__name__ for node in functions):
         raise MisplacedAutogradError("its autograd Function belongs at the key Autograd")
     if nodes:
         error = MisplacedAutogradError(

@@ -27,10 +27,11 @@ def as_function(op: Any, *calls: Any) -> tuple[Any, list[torch.Tensor]]:
     def named(name: str, x: Any) -> str:
         return f"**{{{name!r}: {text(x)}}}" if keyword.iskeyword(name) else f"{name}={text(x)}"
 
+    ops = {f"op{number}": getattr(call, "op", op) for number, call in enumerate(calls)}
     results = [
-        f"op({', '.join([*map(text, args), *map(named, kwargs, kwargs.values())])})"
-        for args, kwargs, *_ in calls
+        f"{name}({', '.join([*map(text, args), *map(named, kwargs, kwargs.values())])})"
+        for name, (args, kwargs, *_) in zip(ops, calls, strict=True)
     ]
     names = ", ".join(name for name, _ in tensors.values())
-    function = eval(f"lambda {names}: [{', '.join(results)}]", {"op": op, "torch": torch})
+    function = eval(f"lambda {names}: [{', '.join(results)}]", ops | {"torch": torch})
     return function, [tensor for _, tensor in tensors.values()]

@@ -46,7 +46,7 @@ class Case:
         self.tensors = as_function(op, call)[1]
         self.sizes = [(x.shape, x.stride()) for x in self.tensors]
         arguments = signature([*call.args, *call.kwargs.values()], self.tensors, dynamic)
-        self.signature = repr([op, *call.kwargs, arguments])
+        self.signature = repr([getattr(call.op, "source", op), *call.kwargs, arguments])
         self.end: Any = None
         self.is_done = False
         self._pristine = [moved(x, str(x.device)) for x in self.tensors]
@@ -123,14 +123,14 @@ class Graphs:
         rehearsal: Callable[[str], Compiled] | None = None,
     ) -> None:
         self._compiler = compiler
-        self._rehearsal = rehearsal or compiler
+        self._rehearsal = rehearsal
         self._slots_in_a_graph: dict[Any, int] = {}
         # Those of one slot, which a shrinker asks for again and again with other values.
         self._kept: dict[tuple[str, str], Graph] = {}
 
     def run_many(self, op: Any, calls: list[Call], mode: str) -> list[Any]:
-        self._op, self._mode = op, mode
-        cases = [Case(op, call, mode == "dynamic") for call in calls]
+        self._op, self._mode = None if hasattr(op, "source") else op, mode
+        cases = [Case(call.op, call, mode == "dynamic") for call in calls]
         slots: dict[str, Slot] = {}
         for case in cases:
             slots.setdefault(case.signature, []).append(case)
@@ -162,12 +162,14 @@ class Graphs:
         fake = TorchFake("dynamo")
         held = {id(x): fake.hold("", x).requires_grad_(x.requires_grad) for x in case.tensors}
         try:
-            fake(self._op, *tree_map_only(torch.Tensor, lambda x: held[id(x)], case.call[:2]))
+            fake(case.call.op, *tree_map_only(torch.Tensor, lambda x: held[id(x)], case.call[:2]))
         except Exception:
             return True
         return False
 
     def _cannot_be_built(self, case: Case) -> bool:
+        if not self._rehearsal:
+            return True  # to find out would cost as much as to run it alone
         try:
             Graph(self._rehearsal(self._mode), self._op, [[case]]).run({})
         except Exception as error:

@@ -21,7 +21,7 @@ from .errors import Reply
 from .origins import Inquiry
 from .sides import Attempt
 from .sources import digest_at
-from .stages import locate_compiled
+from .stages import locate_compiled, locate_in_program
 from .subject import SUBJECTS
 
 #: By the prefix that ATen gives their functions.
@@ -72,7 +72,9 @@ def public_function(request: Spec) -> str:
 
 def origin_of(request: Spec, question: Spec) -> Any:
     subject = SUBJECTS[request["side"]]
-    if subject.stages:
+    if "program" in request:
+        origin = locate_in_program(subject, request, question)
+    elif subject.stages:
         origin = locate_compiled(subject, request, question)
     else:
         origin = Inquiry(subject, request).locate(question["kind"], question["result"])

@@ -24,10 +24,17 @@ from .devices import moved
 from .errors import Gap, Reply, declined, failure, own_failure
 from .fake_results import FakeDescriber
 from .preconditions import PRECONDITIONS, require_preconditions
+from .programs import Jitter, as_operator
 from .results import Describer
 from .subject import SUBJECTS, Call, Subject
 
 device_named = functools.cache(torch.device)
+
+
+def leave_out_inductor() -> None:
+    """For this child. A kernel that calls torch.compile would build C++ for each size."""
+    wrapper: Any = torch._TorchCompileInductorWrapper
+    wrapper.__call__ = lambda self, graph, inputs, **_: graph.forward
 
 
 class CannotHoldError(Exception):
@@ -47,14 +54,17 @@ class Attempt:
         self._storages: dict[str, tuple[bytes, torch.UntypedStorage]] = {}
 
     def make_inputs(self) -> None:
-        self.operator = find_operator(self.request["op"])
+        source = self.request.get("program")
+        self.operator = as_operator(source) if source else find_operator(self.request["op"])
+        if self.operator.namespace != "aten" and self.request["side"] in ("torch-cpu", "torch-aot"):
+            leave_out_inductor()
         self.run = self.subject.in_mode(self.request["mode"])
         self._hold = getattr(self.run, "hold", None)
         try:
             self.arguments = Arguments(self.request, self._tensor, self._symint)
         except CannotHoldError as error:
             self.reply = own_failure(error.args[0], Gap.UNSUPPORTED)
-        if PRECONDITIONS and self.subject.holds_data and not self.reply:
+        if PRECONDITIONS and self.subject.holds_data and not source and not self.reply:
             self._hold_to_preconditions()
         if self.incoming and not claims_backward(self.operator):
             self.incoming = None
@@ -81,6 +91,12 @@ class Attempt:
             self.reply = declined(Gap.NO_BACKWARD, "the operator has no autograd kernel")
 
     def call(self) -> None:
+        if "nudge" in self.request and "program" in self.request:
+            with Jitter(self.request["nudge"]):
+                return self._call()
+        return self._call()
+
+    def _call(self) -> None:
         try:
             self.returned = self.run(self.operator, self.arguments.args, self.arguments.kwargs)
             if self.incoming and self.returned is not NotImplemented:
@@ -164,7 +180,7 @@ def differ(before: bytes, live: torch.UntypedStorage) -> bool:
 def call_together(attempts: list[Attempt]) -> None:
     first = attempts[0]
     assert first.subject.run_many
-    calls = [Call(one.arguments.args, one.arguments.kwargs, one.incoming) for one in attempts]
+    calls = [Call(x.arguments.args, x.arguments.kwargs, x.incoming, x.operator) for x in attempts]
     ends = first.subject.run_many(first.operator, calls, first.request["mode"])
     for attempt, end in zip(attempts, ends, strict=True):
         attempt.returned = end

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import importlib
+from operator import attrgetter
 from typing import Any
 
 import torch
@@ -19,6 +21,14 @@ from .subject import SUBJECTS, Subject
 
 INDUCTORS = tuple(TORCH + "_inductor/" + part for part in ("lowering", "decomposition", "kernel/"))
 MOST_COMPILED = 4
+#: A setting that turns a part of Inductor off, the value that does, and that part.
+SWITCHES = (
+    ("use_joint_graph_passes", False, "fx_passes.joint_graph", "joint_graph_passes"),
+    ("use_post_grad_passes", False, "fx_passes.post_grad", "post_grad_passes"),
+    ("cpp.simdlen", 1, "codegen.cpp", "CppVecKernel.__init__"),
+    ("inplace_padding", False, "lowering", "inplace_constant_pad_nd"),
+    ("max_fusion_size", 1, "scheduler", "Scheduler.fuse_nodes"),
+)
 
 
 class Recording(TorchDispatchMode):
@@ -117,6 +127,43 @@ def of_exception(subject: Subject, request: Spec) -> Origin | None:
     site = site_in(*(kernels or sites)[-1])
     origin = origin_at(site, attempt.operator, "error", is_shared=bool(kernels))
     return origin | {"check": site if kernels else None, "traceback": traceback_of(frames)}
+
+
+def in_a_part_of_inductor(subject: Subject, request: Spec) -> Origin | None:
+    """The first part without which the program comes out right."""
+    from torch._inductor import config
+
+    def outcome(side: Subject, mode: str) -> Any:
+        attempt = Attempt(side, request | {"mode": mode})
+        attempt.make_inputs()
+        attempt.call()
+        return [attempt.returned, list(attempt.arguments.tensors.values())], attempt.operator
+
+    expected, program = outcome(SUBJECTS["torch-cpu"], "")
+
+    def is_right() -> bool:
+        torch._dynamo.reset()
+        with contextlib.suppress(Exception):
+            actual = outcome(subject, request["mode"])[0]
+            torch.testing.assert_close(actual, expected, rtol=0.02, atol=0.001, equal_nan=True)
+            return True
+        return False
+
+    for setting, value, module, function in () if is_right() else SWITCHES:
+        with contextlib.suppress(AttributeError), config.patch({setting: value}):
+            if is_right():
+                part = attrgetter(function)(importlib.import_module(f"torch._inductor.{module}"))
+                if code := code_of(part):
+                    return origin_at(site_in(code), program, setting)
+    return None
+
+
+def locate_in_program(subject: Subject, request: Spec, question: Spec) -> Origin | None:
+    """No one call of it is wrong, so there is no kernel to blame."""
+    if question["kind"] in ("rejects-valid", "missing"):
+        return of_exception(subject, request)
+    is_inductors = question["stage"] == "lowering" and question["kind"] == "value"
+    return in_a_part_of_inductor(subject, request) if is_inductors else None
 
 
 def locate_compiled(subject: Subject, request: Spec, question: Spec) -> Origin:

@@ -13,6 +13,7 @@ import platform
 import sys
 import traceback
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from . import preconditions, subject, subjects
@@ -128,6 +129,22 @@ def environment() -> list[str]:
     ]
 
 
+def lend_the_api() -> None:
+    """What an import announces must land in this copy of the worker. The interpreter of a baseline
+    need not have another."""
+    from . import runtime
+
+    for module in (subject, preconditions, runtime):
+        sys.modules.setdefault(f"torch_conform.worker.{module.__name__.rpartition('.')[2]}", module)
+    if importlib.util.find_spec("torch_conform") is None:
+        api = sys.modules["torch_conform"] = ModuleType("torch_conform")
+        vars(api).update(
+            subject=subject.subject,
+            precondition=preconditions.precondition,
+            Runtime=runtime.Runtime,
+        )
+
+
 def prepare(start: Message) -> Message:
     os.environ["CONFORM_SCRATCH"] = start["scratch"]
     if importlib.util.find_spec("torch") is None:
@@ -142,15 +159,16 @@ def prepare(start: Message) -> Message:
         return {"error": f"its PyTorch cannot be used: {last_line(error)}"}
     # The bootstrap left the working folder out, and --import may name a module in it.
     sys.path.insert(0, "")
-    # What an import announces must land in this copy of the worker.
-    sys.modules.setdefault("torch_conform.worker.subject", subject)
-    sys.modules.setdefault("torch_conform.worker.preconditions", preconditions)
+    lend_the_api()
     before = loaded_so_far()
     for target in start["imports"]:
         try:
             import_operators(target)
         except (Exception, SystemExit) as error:
             return {"error": f"--import {target} failed: {last_line(error)}"}
+    for name in start["sides"]:
+        with contextlib.suppress(KeyError):
+            subject.SUBJECTS[name]  # that of a device is made when it is first asked for
     for added, now, then in zip(IMPORTED, loaded_so_far(), before, strict=True):
         added |= now - then
     return {

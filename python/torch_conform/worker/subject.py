@@ -16,6 +16,8 @@ class Call(NamedTuple):
     kwargs: dict[str, Any]
     #: The layout of the incoming gradients, if it has a backward pass.
     incoming: str | None
+    #: Programs that are run together each have their own.
+    op: Any
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Subject:
     modes: Sequence[Mode] = (Mode(),)
     autograd: Literal["none", "flags", "backward"] = "none"
     cheaper_modes: Sequence[Mode] = ()
+    keeps_layouts: bool = True
     stages: Sequence[str] = ()
     #: It has only the operators with this tag.
     needs_tag: str = ""
@@ -63,6 +66,8 @@ class Subject:
     #: A faster way to the same: `(op, calls, mode)` gives what each call raised, or else returned,
     #: followed by its gradients.
     run_many: Callable[[Any, list[Call], str], list[Any]] | None = None
+    #: The files whose branches guide the search, in the place of the kernels'.
+    follows: Callable[[str], bool] | None = None
 
     def in_mode(self, mode: str = "") -> Any:
         """What runs one call."""
@@ -76,16 +81,30 @@ class Subject:
         return facts | {"obstacle": self.obstacle()}
 
 
-SUBJECTS: dict[str, Subject] = {}
+class Subjects(dict[str, Subject]):
+    def __missing__(self, name: str) -> Subject:
+        """There is one for each device that PyTorch knows by now."""
+        from .on_device import subject_on
+
+        self[name] = subject_on(name)
+        return self[name]
+
+
+SUBJECTS = Subjects()
 
 
 def subject(name: str, **capabilities: Any) -> Callable[[Kernel], Kernel]:
-    """Marks a function `run(op, args, kwargs)` as an implementation that `--subject` can name."""
+    """Marks a function `run(op, args, kwargs)`, or a `Runtime`, as what `--subject` can name."""
 
     def announce(run: Kernel) -> Kernel:
         if name in SUBJECTS or not name.replace("-", "_").isidentifier():
             raise ValueError(f"a subject needs a name of its own, such as my-runtime, not {name!r}")
-        SUBJECTS[name] = Subject(name, run, **capabilities)
+        if not callable(run):
+            raise TypeError(f"the subject {name} must be a function of (op, args, kwargs)")
+        if unknown := capabilities.keys() - Subject.__annotations__.keys():
+            raise TypeError(f"the subject {name} has the unknown option {min(unknown)}")
+        usual = run.capabilities() if hasattr(run, "capabilities") else {}
+        SUBJECTS[name] = Subject(name, run, **usual | capabilities)
         return run
 
     return announce

@@ -19,9 +19,18 @@ from .arguments import Spec
 from .child import Answer
 from .kernels import TORCH, holds_kernels
 from .results import flatten
+from .subject import SUBJECTS
 
 LONGEST_WORD = 24
 MONITORING: Any = getattr(sys, "monitoring", None)
+
+
+#: What decides how Inductor rewrites and lowers a graph.
+INDUCTOR = tuple(TORCH + "_inductor/" + part for part in ("fx_passes", "lowering", "decomposition"))
+
+
+def is_followed(file: str) -> bool:
+    return holds_kernels(file) or file.startswith(INDUCTOR)
 
 
 def nearness(file: str) -> int:
@@ -62,7 +71,8 @@ def line_of(code: CodeType, place: int) -> int | None:
 
 
 class Tracer:
-    def __init__(self) -> None:
+    def __init__(self, follows: Callable[[str], bool]) -> None:
+        self._follows = follows
         self.taken: set[int] = set()
         self.constants: list[tuple[int, object]] = []
         # By the code's id, since hashing it takes longer than a branch. The value keeps it alive.
@@ -71,7 +81,7 @@ class Tracer:
     def on_branch(self, code: CodeType, source: int, destination: int) -> object:
         known = self._names.get((id(code), source, destination))
         if known is None:
-            if not holds_kernels(code.co_filename):
+            if not self._follows(code.co_filename):
                 return MONITORING.DISABLE
             known = self._names[id(code), source, destination] = (
                 self._meet(code, source, destination),
@@ -93,7 +103,7 @@ class Tracer:
 
     def on_call(self, frame: FrameType, event: str, argument: object) -> Any:
         """Before Python 3.12, a step from one line to another stands for a branch."""
-        if not holds_kernels(frame.f_code.co_filename):
+        if not self._follows(frame.f_code.co_filename):
             return None
         previous = frame.f_lineno or 0
 
@@ -121,7 +131,7 @@ class Tracer:
 
 def traced(answer: Answer) -> Answer:
     """Answers as `answer` does, with the trail of each call."""
-    tracer = Tracer()
+    tracer = Tracer(next((one.follows for one in SUBJECTS.values() if one.follows), is_followed))
     tracer.start()
 
     def answer_with_trails(requests: list[Spec], now_at: Callable[[int], None]) -> Iterator[Spec]:

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import importlib.util
 import re
-import shlex
-import sys
 from typing import Any
 
 import torch
@@ -14,9 +11,9 @@ import torch
 from ..errors import Gap, Reply, declined, failure
 from ..functions import as_function
 from ..onnx_export import Export, Function, Tensors, import_runtime, keep_tables, sizes_of
+from ..packages import absent_packages
 from ..subject import Call, subject
 
-PACKAGES = ("onnx", "onnxscript", "onnxruntime")
 MOST_SIGNATURES_KEPT = 32
 RUNTIME_ERROR = re.compile(r"\[ONNXRuntimeError\] : \d+ : (\w+) : |Error in execution: ")
 # Node names, source lines and C++ signatures, which say nothing of the cause.
@@ -82,9 +79,11 @@ class Exports:
 
     def run_many(self, op: Any, calls: list[Call], mode: str) -> list[Any]:
         ends: list[Any] = []
-        for args, kwargs, _ in calls:
-            function, inputs = as_function(op, (args, kwargs))
-            key = repr([op, *kwargs, signature([*args, *kwargs.values()], inputs)])
+        for args, kwargs, _, own in calls:
+            function, inputs = as_function(own, (args, kwargs))
+            key = repr(
+                [getattr(own, "source", op), *kwargs, signature([*args, *kwargs.values()], inputs)]
+            )
             try:
                 ends.append(self._find(key, function, inputs).run(inputs))
             except Exception as error:
@@ -117,14 +116,6 @@ class Exports:
         return Export(function, inputs, dynamic=False)
 
 
-def absent_packages() -> str | None:
-    absent = [name for name in PACKAGES if importlib.util.find_spec(name) is None]
-    install = shlex.join([sys.executable, "-m", "pip", "install", *PACKAGES])
-    return (
-        f"this interpreter lacks {', '.join(absent)}; to get it, run: {install}" if absent else None
-    )
-
-
 def export_once() -> None:
     import_runtime()
     keep_tables()
@@ -136,7 +127,7 @@ def export_once() -> None:
     has_strides=False,
     usual_cases=480,
     compiles=True,
-    obstacle=absent_packages,
+    obstacle=lambda: absent_packages("onnx", "onnxscript", "onnxruntime"),
     prepare=export_once,
     sort_error=sort_error,
     run_many=Exports().run_many,

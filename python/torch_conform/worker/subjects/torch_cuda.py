@@ -2,21 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import torch
 
-from ..devices import call_on, moved
-from ..errors import Reply, failure
+from ..on_device import OnDevice, sort_error
 from ..subject import subject
-
-SPOILS_THE_CONTEXT = ("device-side assert", "illegal memory access", "misaligned address")
-
-
-def sort_error(op: Any, error: Exception) -> Reply:
-    """After some errors, every later call in the process fails too."""
-    spoils = any(words in str(error) for words in SPOILS_THE_CONTEXT)
-    return failure(error) | ({"spoils": True} if spoils else {})
 
 
 def use_full_precision() -> None:
@@ -36,14 +25,8 @@ def use_full_precision() -> None:
     prepare=use_full_precision,
     sort_error=sort_error,
 )
-class TorchCuda:
+class TorchCuda(OnDevice):
+    device = "cuda:0"
+
     def __init__(self) -> None:
         use_full_precision()
-
-    def hold(self, name: str, x: torch.Tensor, device: Any = None) -> torch.Tensor:
-        return x if x.is_cuda else moved(x, "cuda:0")
-
-    def __call__(self, op: Any, args: Any, kwargs: Any) -> Any:
-        returned = call_on("cuda:0", op, args, kwargs)
-        torch.cuda.synchronize()
-        return returned

@@ -32,7 +32,7 @@ def call_as_dynamo(mode: Any, op: Any, args: Any, kwargs: Any) -> Any:
     mode.shape_env.pending_fresh_unbacked_symbols.clear()
     with mode, enable_python_dispatcher():
         returned = op(*args, **kwargs)
-    if mode.shape_env.pending_fresh_unbacked_symbols:
+    if mode.shape_env.pending_fresh_unbacked_symbols and isinstance(op, torch._ops.OpOverload):
         compute_unbacked_bindings(mode.shape_env, returned)  # raises if one is not returned
     return returned
 

@@ -1,0 +1,191 @@
+#include "harness/generate/programs/program_generator.h"
+
+#include <algorithm>
+
+#include "harness/edit/call_edits.h"
+#include "harness/edit/roles.h"
+#include "harness/generate/mutate.h"
+
+namespace conform {
+namespace {
+
+constexpr int kTriesAtACall = 8;
+constexpr std::int64_t kLargestInput = 1 << 12;
+
+/// Of Core ATen, those whose results a program can rely on. Others leave the order of equal
+/// elements, or of writes to one place, open.
+std::vector<SchemaPtr> surroundings_in(const Catalog& catalog) {
+  std::vector<SchemaPtr> schemas;
+  for (const std::string& name : catalog.names_tagged("core")) {
+    const SchemaPtr schema = catalog.at(name);
+    const bool is_open = std::ranges::any_of(
+        std::array{"scatter", "index_put", "sort", "topk", "as_strided", "resize", "_to_copy",
+                   "::copy", "_indices", "max.dim", "min.dim"},
+        [&](const char* word) { return name.find(word) != name.npos; });
+    if (!is_open && !is_internal(*schema) && !schema->has_out() && has_defined_values(*schema) &&
+        !schema->has_tag("dynamic_output_shape") && Families::standard().find(*schema) != nullptr &&
+        !schema->results.empty() && schema->results[0].type.base == BaseType::Tensor)
+      schemas.push_back(schema);
+  }
+  return schemas;
+}
+
+}  // namespace
+
+ProgramGenerator::ProgramGenerator(SchemaPtr schema, const Catalog& catalog,
+                                   const DrawOptions& options, ProgramOptions programs,
+                                   Generator::AskReference ask)
+    : schema_(std::move(schema)),
+      catalog_(catalog),
+      options_(options),
+      programs_(std::move(programs)),
+      ask_(std::move(ask)) {
+  // Values at the edges are for single calls, whose bounds can judge them.
+  options_.extreme_values = options_.all_dtypes = options_.devices = options_.huge_sizes = false;
+  options_.for_compilers = options_.values;
+  if (options.cases_per_signature > 0) options_.cases_per_signature = 1;
+  std::erase_if(programs_.companions, [](const SchemaPtr& one) {
+    return reason_never_called(*one) || inexpressible_argument(*one) || !has_defined_values(*one);
+  });
+  surroundings_ = surroundings_in(catalog);
+}
+
+void ProgramGenerator::start_from(const std::vector<Call>& calls) {
+  for (const Call& call : calls) {
+    if (call.schema->program && call.op() == schema_->name) parents_.push_back(call);
+  }
+  generator_of(schema_).start_from(calls);
+}
+
+Generator& ProgramGenerator::generator_of(const SchemaPtr& schema) {
+  return generators_.try_emplace(schema->name, schema, catalog_, options_, ask_).first->second;
+}
+
+std::optional<Call> ProgramGenerator::valid_call(Choices& choices, const SchemaPtr& schema) {
+  Generator& generator = generator_of(schema);
+  for (int tried = 0; tried < kTriesAtACall; ++tried) {
+    Drawn drawn = generator.next(choices);
+    const Outcome outcome = ask_(drawn.call);
+    generator.observe(drawn, outcome, /*subject_refused=*/false);
+    const bool makes_sense =
+        drawn.origin <= (is_internal(*schema) ? Origin::InStep : Origin::OneChange);
+    if (outcome.returned() && makes_sense && largest_tensor(drawn.call) <= kLargestInput &&
+        (!has_empty_tensor(drawn.call) || choices.chance(15)))
+      return std::move(drawn.call);
+    if (schema == schema_) last_refused_ = std::move(drawn);
+  }
+  return std::nullopt;
+}
+
+void ProgramGenerator::add_further_calls(Growth& growth, std::size_t until_room) {
+  Draw& draw = growth.draw;
+  const int of_companions = programs_.companions.size() > 1 ? 30 : 6;
+  for (int failures = 0;
+       growth.room() > until_room && !growth.held.empty() && failures < kTriesAtACall;) {
+    const Held x = growth.pick();
+    const std::size_t kind =
+        x.is_open ? 0
+                  : draw.weighted({70, 14, 12, programs_.companions.empty() ? 0 : of_companions});
+    bool is_added = false;
+    if (kind == 0) {
+      is_added = add_usual_calls(growth, x);
+    } else if (kind == 1) {
+      is_added = add_echo(growth);
+    } else if (kind == 2) {
+      const SchemaPtr schema = draw.pick(surroundings_);
+      is_added = add_fitted(growth,
+                            draw_from_family(draw, *Families::standard().find(*schema), schema), x);
+    } else if (const std::optional<Call> call = valid_call(draw, draw.pick(programs_.companions))) {
+      is_added = add_fitted(growth, *call, x);
+    }
+    failures += is_added ? 0 : 1;
+  }
+}
+
+std::optional<Call> ProgramGenerator::draw_anew(Choices& choices) {
+  const std::optional<Call> named = valid_call(choices, schema_);
+  if (!named) return std::nullopt;
+  const auto slots = named->tensors();
+  const auto most = static_cast<std::int64_t>(programs_.most_calls);
+  for (int tried = 0; tried < kTriesAtACall; ++tried) {
+    Draw draw(choices, options_);
+    const std::int64_t calls = std::max(draw.between(2, most), most - draw.between(0, most));
+    Growth growth(draw, catalog_, ask_, calls);
+    // In the end it comes first, just as it was drawn.
+    const std::int64_t before = slots.empty() || 2 * tried >= kTriesAtACall || draw.chance(25)
+                                    ? 0
+                                    : draw.between(1, calls - 1);
+    if (before == 0 && !growth.add(*named)) return std::nullopt;
+    if (before > 0) {
+      const TensorSpec& first = *slots[0].spec;
+      if (!draw.chance(15) || !add_constructor(growth, first.dtype, first.sizes))
+        growth.add_input(first);
+      add_further_calls(growth, calls - before);
+      // A write through a view is meant to be seen in its base.
+      const bool has_written =
+          !growth.program.calls.empty() && growth.program.calls.back().schema->is_in_place();
+      if (!add_fitted(growth, *named, has_written ? growth.pick() : Held(growth.held.back())))
+        continue;
+    }
+    add_further_calls(growth, 0);
+    const Call program = as_call(growth.finished(), schema_->name);
+    if (program.op() == schema_->name && ask_(program).returned()) return program;
+  }
+  return std::nullopt;
+}
+
+std::optional<Call> ProgramGenerator::varied(Choices& choices, const Call& parent) {
+  Draw draw(choices, options_);
+  const std::size_t how = draw.weighted({35, 25, 40});
+  const Program changed = program_of(how == 0   ? mutate_in_step(draw, parent)
+                                     : how == 1 ? mutate_one_argument(draw, {}, parent)
+                                                : parent);
+  Growth growth(draw, catalog_, ask_, std::max(programs_.most_calls, changed.calls.size()));
+  for (const TensorSpec& input : changed.inputs) {
+    if (input.numel() > kLargestInput) return std::nullopt;
+    growth.add_input(input);
+  }
+  const std::size_t kept =
+      how == 2 ? draw.between(1, std::ssize(changed.calls)) : changed.calls.size();
+  for (const Call& call : std::span(changed.calls).first(kept)) {
+    // Its numbers are for the strides that its tensor had.
+    if ((how < 2 && call.op().starts_with("aten::as_strided")) || !growth.add(call))
+      return std::nullopt;
+  }
+  if (how == 2) add_further_calls(growth, draw.below(std::max<std::size_t>(growth.room(), 1)));
+  const Call program = as_call(growth.finished(), schema_->name);
+  return program.op() == schema_->name && ask_(program).returned() ? std::optional(program)
+                                                                   : std::nullopt;
+}
+
+Drawn ProgramGenerator::next(Choices& choices) {
+  if (compiled_) {
+    Draw draw(choices, options_);
+    Call again = with_value_set(draw, ValueSet::Distinct, *std::exchange(compiled_, std::nullopt));
+    if (ask_(again).returned()) return {std::move(again), Origin::InStep};
+  }
+  std::optional<Call> program;
+  if (!parents_.empty() && choices.chance(50)) {
+    const std::size_t count = parents_.size();
+    const std::size_t one = choices.below(count);
+    program = varied(choices, parents_[std::max<std::size_t>(one, choices.below(count))]);
+  }
+  for (int tried = 0; !program && tried < 3; ++tried) program = draw_anew(choices);
+  if (!program) return last_refused_ ? *last_refused_ : generator_of(schema_).next(choices);
+  if (options_.cases_per_signature > 0) compiled_ = program;
+  return {*std::move(program), Origin::InStep};
+}
+
+void ProgramGenerator::observe(const Call& program, const Trail& trail, bool has_acted) {
+  constexpr std::size_t kMostParents = 200;
+  const std::size_t before = branches_.size();
+  branches_.insert(trail.branches.begin(), trail.branches.end());
+  ++observed_;
+  acted_on_ += has_acted ? 1 : 0;
+  const bool is_telling = branches_.size() > before || (has_acted && 2 * acted_on_ < observed_);
+  if (!program.schema->program || !is_telling) return;
+  if (parents_.size() == kMostParents) parents_.erase(parents_.begin());
+  parents_.push_back(program);
+}
+
+}  // namespace conform

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <unordered_set>
+
+#include "harness/generate/programs/growth.h"
+
+namespace conform {
+
+struct ProgramOptions {
+  std::size_t most_calls = 1;
+  /// All operators that were named, which are likely to matter together.
+  std::vector<SchemaPtr> companions;
+};
+
+/// Makes programs around the calls of one overload.
+class ProgramGenerator {
+ public:
+  ProgramGenerator(SchemaPtr schema, const Catalog& catalog, const DrawOptions& options,
+                   ProgramOptions programs, Generator::AskReference ask);
+
+  void start_from(const std::vector<Call>& calls);
+  /// A single call, if no valid one is found to build on.
+  Drawn next(Choices& choices);
+  /// A program that took a new branch is varied. So is one on which the subject `has_acted`, for as
+  /// long as it leaves most others alone.
+  void observe(const Call& program, const Trail& trail, bool has_acted);
+
+ private:
+  std::optional<Call> valid_call(Choices& choices, const SchemaPtr& schema);
+  void add_further_calls(Growth& growth, std::size_t until_room);
+  Generator& generator_of(const SchemaPtr& schema);
+  std::optional<Call> draw_anew(Choices& choices);
+  std::optional<Call> varied(Choices& choices, const Call& parent);
+
+  SchemaPtr schema_;
+  const Catalog& catalog_;
+  DrawOptions options_;
+  ProgramOptions programs_;
+  Generator::AskReference ask_;
+  std::vector<SchemaPtr> surroundings_;
+  std::map<std::string, Generator> generators_;
+  std::optional<Drawn> last_refused_;
+  /// To be run once more, with other values.
+  std::optional<Call> compiled_;
+  std::vector<Call> parents_;
+  std::unordered_set<std::uint64_t> branches_;
+  std::int64_t observed_ = 0;
+  std::int64_t acted_on_ = 0;
+};
+
+}  // namespace conform

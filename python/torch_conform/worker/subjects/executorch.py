@@ -1,0 +1,119 @@
+"""The call exported to ExecuTorch, and run by its portable runtime."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import functools
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+from torch.utils._pytree import tree_leaves
+
+from ..packages import absent_packages
+from ..runtime import Runtime
+from ..subject import subject
+
+#: In every byte of the runtime's memory before a call. As any dtype, it is far from zero.
+PATTERN = 0x55
+ALIGNMENT = 64
+LEAST_ARENA_BITS = 18
+UNSUPPORTED = re.compile(
+    r"Unhandled dtype|kernel '.*' not found|not supported|[Uu]nsupported|not implemented"
+)
+LOG_PREFIX = re.compile(r"^(?:[EFW] [\d:.]+ executorch:|\[)\S+?:\d+\] (?:In function \S+ )?")
+
+
+@functools.cache
+def filling(size: int) -> Any:
+    """All methods of a program share one arena, which this one's result covers."""
+    from executorch import exir
+
+    class Filling(torch.nn.Module):
+        def forward(self) -> torch.Tensor:
+            return torch.full([size], PATTERN, dtype=torch.uint8)
+
+    return exir.to_edge(torch.export.export(Filling(), ())).exported_program()
+
+
+def arena_size(graph: torch.fx.Graph) -> int:
+    values = tree_leaves([node.meta.get("val") for node in graph.nodes])
+    sizes = [x.numel() * x.itemsize if torch.is_tensor(x) else 0 for x in values]
+    if not all(isinstance(size, int) for size in sizes):
+        raise NotImplementedError("a size depends on data")
+    return 1 << max(sum(size + ALIGNMENT for size in sizes).bit_length(), LEAST_ARENA_BITS)
+
+
+def is_computed(node: Any) -> bool:
+    """Else the export has left an input, a constant or a view of one, and no kernel runs."""
+    if not isinstance(node, torch.fx.Node) or node.op != "call_function":
+        return False
+    return hasattr(node.target, "_schema") or any(map(is_computed, node.all_input_nodes))
+
+
+@contextlib.contextmanager
+def with_runtimes_log() -> Iterator[None]:
+    """Its errors are bare numbers, and only its log has the reason."""
+    usual = os.dup(2)
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        os.dup2(log.fileno(), 2)
+        try:
+            yield
+        except RuntimeError as error:
+            log.seek(0)
+            reason = LOG_PREFIX.sub(
+                "", next((x for x in log if "cpuinfo" not in x), "")
+            ).strip() or str(error)
+            raise (NotImplementedError if UNSUPPORTED.search(reason) else RuntimeError)(
+                reason
+            ) from None
+        finally:
+            os.dup2(usual, 2)
+            os.close(usual)
+
+
+def build_once() -> None:
+    from executorch.extension.pybindings import portable_lib
+    from torch._export import utils
+
+    portable_lib._unsafe_reset_threadpool(1)  # a fork would wait for threads that it lacks
+
+    # Much of an export's time goes to this table of operators, which never changes here.
+    name = "_collect_all_valid_cia_ops_for_namespace"
+    setattr(utils, name, functools.cache(getattr(utils, name)))
+    ExecuTorch()(torch.ops.aten.neg.default, [torch.ones(2)], {})
+
+
+@subject("executorch", obstacle=lambda: absent_packages("executorch"), prepare=build_once)
+class ExecuTorch(Runtime):
+    def build(self, module: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> Any:
+        from executorch import exir, runtime
+        from torch._export.verifier import SpecViolationError
+
+        try:
+            edge = exir.to_edge(torch.export.export(module, inputs)).exported_program()
+        except SpecViolationError as error:
+            raise NotImplementedError(f"the Edge dialect does not have it: {error}") from None
+        methods = {"forward": edge, "fill": copy.deepcopy(filling(arena_size(edge.graph)))}
+        built = exir.EdgeProgramManager(methods).to_executorch()
+        count = len(edge.graph_signature.user_outputs)
+        outputs = built.exported_program().graph.output_node().args[0][-count:]
+        bypassed = NotImplementedError("the export leaves the runtime no kernel to run")
+        with with_runtimes_log():
+            program = runtime.Runtime.get().load_program(built.buffer)
+
+        def run(*tensors: torch.Tensor) -> list[Any]:
+            with with_runtimes_log():
+                # A method does not keep its program's bytes alive.
+                program.load_method("fill").execute([])
+                results = program.load_method("forward").execute(tensors)[-count:]
+            return [
+                x if is_computed(node) else bypassed
+                for x, node in zip(results, outputs, strict=True)
+            ]
+
+        return run
