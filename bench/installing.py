@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import argparse
+import itertools
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from _conform import ROOT
@@ -17,55 +18,54 @@ CLEAN = {
 }
 
 
-def run(folder: Path, *command: object) -> str:
-    return subprocess.check_output(
-        [str(word) for word in command], cwd=folder, env=CLEAN, text=True
-    )
+SITE_PACKAGES = (
+    "import sys; print(*(x for x in sys.path if x.endswith('site-packages')), sep='\\n')"
+)
 
 
-def try_out(folder: Path, requirement: str) -> None:
+def run(folder: Path, *command: object, **environment: str) -> str:
+    words = [str(word) for word in command]
+    return subprocess.check_output(words, cwd=folder, env=CLEAN | environment, text=True)
+
+
+def try_out(folder: Path, python: str, requirement: object, is_bare: bool) -> None:
+    """A bare environment finds no program but its own, and so no compiler."""
     folder.mkdir()
-    run(folder, sys.executable, "-m", "venv", "env")
+    run(folder, python, "-m", "venv", "env")
     programs = folder / "env/bin"
-    run(folder, programs / "pip", "install", "--quiet", requirement)
-    # The new environment borrows PyTorch and pytest from this one, but not the checkout.
+    path = {"PATH": str(programs)} if is_bare else {}
+    run(folder, programs / "pip", "install", "--quiet", requirement, "pytest", **path)
+    # The new environment borrows PyTorch from that interpreter, but not the checkout.
     (site,) = folder.glob("env/lib/*/site-packages")
-    borrowed = (entry for entry in sys.path if entry.endswith("site-packages"))
-    (site / "borrowed.pth").write_text("\n".join(borrowed))
+    (site / "borrowed.pth").write_text(run(folder, python, "-c", SITE_PACKAGES))
     shutil.copytree(ROOT / "examples/custom_op", folder / "example")
-    print(requirement)
-    print(" ", run(folder, programs / "conform", "--op", "aten::rsub").splitlines()[-1])
-    print(
-        " ",
-        run(
-            folder, programs / "conform", "fuzz", "--op", "mm", "--no-torch", "--time", "1s"
-        ).splitlines()[-1],
-    )
-    print(
-        " ",
-        run(
-            folder, programs / "python", "-m", "pytest", "example", "--conform-seed=2"
-        ).splitlines()[-1],
-    )
+    print(requirement, "for", python)
+    for command in (
+        "conform --op aten::rsub",
+        "conform fuzz --op mm --no-torch --time 1s",
+        "pytest example --conform-seed=2",
+    ):
+        program, *words = command.split()
+        print(f"  {command}:", run(folder, programs / program, *words, **path).splitlines()[-1])
     libraries = run(folder, "ldd", site / "torch_conform/bin/conform").splitlines()
     print(
         "  from the system:",
-        *(line.split()[0] for line in libraries if "=> /" in line and str(site) not in line),
+        *(x.split()[0] for x in libraries if "=> /" in x and str(site) not in x),
     )
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--python", nargs="+", default=[sys.executable], help="each with a PyTorch")
+    parser.add_argument("--only", choices=["wheel", "git"])
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        start = time.perf_counter()
-        run(folder, sys.executable, "-m", "venv", "builder")
-        run(folder, "builder/bin/pip", "wheel", "--quiet", "--no-deps", ROOT)
-        (wheel,) = folder.glob("*.whl")
-        print(
-            f"built in {time.perf_counter() - start:.0f} s, {wheel.stat().st_size / 2**20:.1f} MiB"
-        )
-        try_out(folder / "from-wheel", str(wheel))
-        try_out(folder / "from-git", f"git+{ROOT.as_uri()}")
+        requirements: list[object] = [] if options.only == "wheel" else [f"git+{ROOT.as_uri()}"]
+        if options.only != "git":
+            run(ROOT, ROOT / "dev", "wheel")
+            requirements += ROOT.glob("dist/*manylinux*.whl")
+        for number, (python, one) in enumerate(itertools.product(options.python, requirements)):
+            try_out(Path(scratch, str(number)), python, one, is_bare=isinstance(one, Path))
 
 
 if __name__ == "__main__":

@@ -252,6 +252,11 @@ Campaign::Campaign(const Options& options, Workbench& workbench)
       changed ? changed_overloads(*changed, options, workbench.catalog(), session->run())
               : select_overloads(operators_of(options, corpus, workbench.catalog()),
                                  workbench.catalog());
+  // A compiler breaks most graphs at an `out=` tensor, so programs go around the other forms.
+  const auto has_out = [](const SchemaPtr& one) { return one->has_out(); };
+  if (options.check.programs.most_calls > 1 && !std::ranges::all_of(overloads, has_out) &&
+      std::erase_if(overloads, has_out) > 0)
+    session->run().note("With --calls, out= overloads are left out unless only such are named.");
   named_overloads = overloads;
   if (std::optional<Shard> shard = options.shard) {
     shard->whole = digest_of_names(overloads);

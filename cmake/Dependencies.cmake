@@ -33,15 +33,6 @@ conform_find(rapidcheck librapidcheck-dev)
 if(CONFORM_TESTS)
   conform_find(GTest "libgtest-dev;libgmock-dev")
 endif()
-if(missing_names)
-  list(JOIN missing_names ", " names)
-  list(JOIN missing_packages " " packages)
-  message(FATAL_ERROR "conform needs these libraries, which were not found: ${names}. "
-                      "On Debian or Ubuntu, run:\n  sudo apt-get install ${packages}")
-endif()
-find_package(Threads REQUIRED)
-# A case is hundreds of small allocations, which take a third of its time with the C library's malloc.
-find_package(mimalloc QUIET)
 
 # libFuzzer is a plain archive, which g++ can link too.
 set(archive libclang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}.a)
@@ -55,6 +46,18 @@ else()
   list(POP_BACK archives CONFORM_LIBFUZZER)
 endif()
 if(NOT CONFORM_LIBFUZZER)
-  message(WARNING "libFuzzer was not found, so this build cannot fuzz. On Debian or Ubuntu, run:\n"
-                  "  sudo apt-get install libclang-rt-19-dev")
+  set(for_fuzzing "To fuzz, add clang-19 and libclang-rt-19-dev, which have libFuzzer.")
 endif()
+
+if(missing_names)
+  list(JOIN missing_names ", " names)
+  list(JOIN missing_packages " " packages)
+  message(FATAL_ERROR "conform needs these libraries, which were not found: ${names}. "
+                      "On Debian or Ubuntu, run:\n  sudo apt-get install ${packages}\n"
+                      "${for_fuzzing}")
+elseif(for_fuzzing)
+  message(WARNING "This build cannot fuzz. ${for_fuzzing}")
+endif()
+find_package(Threads REQUIRED)
+# A case is hundreds of small allocations, which take a third of its time with the C library's malloc.
+find_package(mimalloc QUIET)

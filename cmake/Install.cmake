@@ -8,23 +8,17 @@ endif()
 
 add_custom_target(programs DEPENDS ${programs})
 
-# A wheel takes only the C and C++ runtimes from the system: other libraries lie beside the programs.
-set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN)
 foreach(program IN LISTS programs)
   target_link_options(${program} PRIVATE -static-libstdc++ -static-libgcc)
 endforeach()
-set(in_wheel DESTINATION torch_conform/bin COMPONENT wheel EXCLUDE_FROM_ALL)
-install(TARGETS ${programs} RUNTIME ${in_wheel})
-foreach(library fmt::fmt mimalloc)
-  if(NOT TARGET ${library})
-    continue()
-  endif()
-  get_target_property(type ${library} TYPE)
-  if(type STREQUAL SHARED_LIBRARY)
-    get_target_property(file ${library} LOCATION)
-    install(FILES ${file} RENAME $<TARGET_SONAME_FILE_NAME:${library}> ${in_wheel})
-  endif()
-endforeach()
+# By this path auditwheel finds mimalloc, the only library that is not linked in.
+set_target_properties(${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set(in_wheel COMPONENT wheel EXCLUDE_FROM_ALL)
+install(TARGETS ${programs} RUNTIME DESTINATION torch_conform/bin ${in_wheel})
+if(CONFORM_NOTICES)
+  install(DIRECTORY ${CONFORM_NOTICES}/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses/third-party
+          ${in_wheel})
+endif()
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME conform)
 set(layers core metaops oracle reports harness fuzz cli)

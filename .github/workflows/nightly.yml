@@ -1,4 +1,4 @@
-# Fuzzes every night, and fails only on what the last night did not have (docs/nightly.md).
+# Fuzzes every night, and fails only on a call that passed the night before (docs/nightly.md).
 name: nightly
 
 on:
@@ -26,10 +26,10 @@ jobs:
           key: conform-corpus-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: conform-corpus-
       # GitHub ends a job after six hours.
-      - run: ./dev run nightly --time 5h --corpus conform-corpus
+      - run: ./dev run nightly --only-regressions --time 5h --corpus conform-corpus
       - if: always() && hashFiles('conform-out/summary.md') != ''
         run: cat conform-out/summary.md >> "$GITHUB_STEP_SUMMARY"
-      # A night with new findings fails, and its corpus is the one most worth keeping.
+      # A night with regressions fails, and its corpus is the one most worth keeping.
       - if: always()
         uses: actions/cache/save@v4
         with:

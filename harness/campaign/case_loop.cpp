@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/program.h"
 #include "harness/campaign/mirror.h"
 #include "harness/edit/call_edits.h"
 
@@ -45,10 +46,11 @@ std::vector<Case> CaseLoop::draw_ahead(CaseSource& source, std::int64_t done) co
                                   : std::min(1 + done / kCasesForEachAhead, kMostAhead);
   const bool are_given = source.given_left() > 0;
   std::vector<Case> cases;
-  while (std::ssize(cases) < wanted && are_given == (source.given_left() > 0)) {
+  for (std::int64_t drawn = 0; drawn < wanted && are_given == (source.given_left() > 0);) {
     std::optional<Case> one = source.next();
     if (!one) break;
     if (auto plain = examiner.fitted(one->drawn.call)) one->drawn.call = *std::move(plain);
+    drawn += examiner.compiles() ? static_cast<std::int64_t>(count_of_calls(one->drawn.call)) : 1;
     cases.push_back(*std::move(one));
   }
   return cases;
@@ -62,7 +64,7 @@ std::vector<OpenCase> CaseLoop::begin(std::span<const Case> cases, Seconds cost_
   Seconds longest = kLongestAhead;
   if (examiner.compiles()) {
     constexpr Seconds kUsualCost{0.08};
-    cost_of_one = kUsualCost;
+    cost_of_one = kUsualCost * count_of_calls(cases[0].drawn.call);
     const Deadline& end = deadlines.turn ? deadlines.turn : deadlines.run;
     longest = end ? Seconds(*end - Clock::now()) : Seconds::max();
   }

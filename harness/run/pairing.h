@@ -46,7 +46,8 @@ class Pairing {
   std::vector<Outcome> ask_many(Side side, std::span<const Call* const> calls, const Mode& mode);
   /// Whether it pays to `ask_many`.
   bool runs_ahead() const {
-    return (subject().runs_ahead || reference().runs_ahead) && has_storage();
+    return has_storage() ? subject().runs_ahead || reference().runs_ahead
+                         : subject().runs_ahead && subject().compiles;
   }
 
   /// The answer of a side that `answers_questions`, or null if it gives none.

@@ -90,7 +90,8 @@ PythonSubject subject_from_json(const Json& json, const WorkerSettings& settings
       .has_storage = json.at("has_strides"),
       .compiles = json.at("compiles"),
       .most_elements = settings.memory_bytes,
-      .runs_ahead = !modes.at(0).symbolic,
+      .runs_ahead = !modes.at(0).symbolic &&
+                    (json.at("has_strides") == true || json.at("shares_graphs") == true),
       .keeps_state = true,
       .cheaper_modes = modes_from_json(json.at("cheaper_modes")),
       .autograd = static_cast<Autograd>(choice("autograd", {"none", "flags", "backward"})),

@@ -1,6 +1,8 @@
 import contextlib
+import importlib.util
 import json
 import os
+import shlex
 import subprocess
 import sys
 import time
@@ -36,6 +38,24 @@ def run_scripts(scripts, python=PYTHON):
     """The exit status and the output of each."""
     command = [python, DATA / "run_scripts.py", *scripts]
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def cpp_library(source, library):
+    torch = Path(importlib.util.find_spec("torch").origin).parent
+    roots = [torch, *(parent for parent in torch.parents if (parent / "conda-meta").exists())]
+    flags = [flag for root in roots for flag in (f"-I{root}/include", f"-L{root}/lib")]
+    compiler = ["g++", "-std=c++20", "-shared", "-fPIC", "-x", "c++", source]
+    subprocess.run([*compiler, *flags, "-o", library, "-ltorch_cpu", "-lc10"], check=True)
+    return library
+
+
+def interpreter_with(folder, **environment):
+    """Another build, as far as the program can tell."""
+    settings = " ".join(f"{key}={shlex.quote(str(value))}" for key, value in environment.items())
+    path = folder / f"python-{uuid.uuid4().hex[:8]}"
+    path.write_text(f'#!/bin/sh\n{settings} exec {shlex.quote(PYTHON)} "$@"\n')
+    path.chmod(0o755)
+    return path
 
 
 @dataclass

@@ -3,10 +3,9 @@
 import json
 import runpy
 import subprocess
-from pathlib import Path
 
 import pytest
-from conftest import DATA, PROGRAM, PYTHON
+from conftest import DATA, PROGRAM, PYTHON, cpp_library
 
 UNRULY = ("--import", DATA / "unruly_ops.py")
 
@@ -125,12 +124,7 @@ def test_the_working_folder_serves_imports_and_shadows_nothing(tmp_path):
 
 
 def test_an_operator_of_a_cpp_library_is_checked(conform, tmp_path):
-    torch = Path(pytest.importorskip("torch").__file__).parent
-    roots = [torch, *(parent for parent in torch.parents if (parent / "conda-meta").exists())]
-    flags = [flag for root in roots for flag in (f"-I{root}/include", f"-L{root}/lib")]
-    library = tmp_path / "halves.so"
-    compiler = ["g++", "-std=c++20", "-shared", "-fPIC", "-x", "c++", DATA / "cpp_library.cc"]
-    subprocess.run([*compiler, *flags, "-o", library, "-ltorch_cpu", "-lc10"], check=True)
+    library = cpp_library(DATA / "cpp_library.cc", tmp_path / "halves.so")
     run = conform("--import", library, "--op", "cpp::*", "--subject", "torch-fake", "--cases", 50)
     (finding,) = run.findings(op="cpp::first_half.default", severity="high")
     assert finding["kind"] == "size"

@@ -95,3 +95,48 @@ def test_inputs_that_the_graph_was_not_traced_for_are_refused():
     graph = traced(torch.sin, torch.randn(3, 4))
     with pytest.raises(ValueError, match="does not fit the graph"):
         check_graph(graph, [torch.randn(3)])
+
+
+def spoil(module, target):
+    for node in module.graph.find_nodes(op="call_function", target=target):
+        node.meta["val"] = torch.empty(7)
+
+
+def test_subgraphs_are_entered_and_the_branch_not_taken_too():
+    class Model(torch.nn.Module):
+        def forward(self, x):
+            with torch.autocast("cpu", dtype=torch.bfloat16):
+                y = (x @ x).relu()
+            return y, torch.cond(x.sum() > 0, torch.cos, torch.sin, [x])
+
+    x = torch.ones(4, 4)
+    program = torch.export.export(Model(), (x,))
+    result = check_graph(program, (x,))
+    assert result.passed and not result.notes
+    for inner in program.graph_module.children():
+        spoil(inner, torch.ops.aten.relu.default)
+        spoil(inner, torch.ops.aten.sin.default)
+    findings = check_graph(program, (x,)).findings
+    assert sorted(one.node for one in findings if one.subgraph) == ["relu", "sin"]
+
+
+def test_repeats_are_folded_and_the_case_of_a_node_is_written(conform, tmp_path):
+    x = torch.ones(2, 3)
+    module = make_fx(lambda x: (x.neg(), x.t().neg()), tracing_mode="fake")(x)
+    spoil(module, torch.ops.aten.neg.default)
+    (finding,) = check_graph(module, [x], out=tmp_path).findings
+    assert (finding.node, finding.repeats, finding.fault) == ("neg", ("neg_1",), "graph")
+    assert conform("replay", tmp_path / "neg.json", "--no-torch").entry("aten::neg")["agreed"] == 1
+
+
+def test_a_known_fault_of_a_fake_kernel_is_not_the_graphs():
+    inputs = torch.ones(2, 1), torch.ones(2, 1, 1).as_strided([2, 1, 1], [1, 2, 2])
+    module = make_fx(lambda x, y: torch.rsub(x, y, alpha=2), tracing_mode="fake")(*inputs)
+    result = check_graph(module, inputs)
+    (finding,) = result.findings
+    assert result.passed and (finding.kind, finding.fault, finding.known) == (
+        "stride",
+        "fake kernel",
+        True,
+    )
+    assert not check_graph(module, inputs, known="none").passed

@@ -1,25 +1,31 @@
+"""The making of the bundled list."""
+
 import json
+import subprocess
 
-from torch_conform.known import known_list
+from conftest import PYTHON, tensor, write_cases
 
-RULES = [{"kind": "^stride$", "needs": "strided", "fault": "subject", "reason": "why"}]
+RULES = [
+    {"kind": "^stride$", "needs": "alpha", "fault": "subject", "reason": "why", "untriaged": True}
+]
+STRIDED = tensor(2, 1, 1, strides=[1, 2, 2])
+CALLS = [
+    ("aten::rsub.Tensor", {"self": tensor(2, 1), "other": STRIDED, "alpha": 2}),
+    ("aten::pixel_unshuffle", {"self": tensor(0, 2, 2), "downscale_factor": 2}),
+]
 
 
-def finding(op, kind):
-    pair = {"subject": "torch-meta", "reference": "torch-cpu"}
-    return pair | {"op": op, "kind": kind, "symptom": "seen", "needs": ["strided"]}
+def test_entries_hold_the_calls_of_what_was_seen_and_explained(conform, tmp_path):
+    cases = write_cases(tmp_path / "cases", CALLS)
+    run = conform("replay", cases, "--subject", "torch-fake", "--known", "none")
+    (tmp_path / "rules.json").write_text(json.dumps(RULES))
+    command = [PYTHON, "-m", "torch_conform.known", tmp_path / "rules.json", run.out]
+    made = subprocess.run(command, capture_output=True, text=True, check=True)
+    (entry,) = json.loads(made.stdout)["entries"]
+    assert (entry["fault"], entry["reason"], entry["untriaged"]) == ("torch-fake", "why", True)
+    assert [one["op"] for one in entry["witnesses"]] == ["aten::rsub.Tensor"]
+    assert "no rule for" in made.stderr and "pixel_unshuffle" in made.stderr
 
-
-def test_entries_name_only_what_was_seen_and_explained():
-    findings = [finding("a::b.c", "stride"), finding("a::a.c", "stride"), finding("a::b.c", "size")]
-    summary = {"versions": {"torch": "2.14.1+cpu"}, "findings": findings}
-    text, unexplained = known_list(RULES, [summary])
-    made = json.loads(text)
-    assert made["torch"] == "2.14.1"
-    verdict = {"op": ["a::a.c", "a::b.c"], "fault": "torch-meta", "reason": "why"}
-    assert made["entries"] == [findings[0] | verdict]
-    assert unexplained == [findings[2]]
-
-    later = summary | {"findings": [finding("a::c.c", "stride")]}
-    (entry,) = json.loads(known_list(RULES, [later], made["entries"])[0])["entries"]
-    assert entry["op"] == ["a::a.c", "a::b.c", "a::c.c"]
+    (tmp_path / "known.json").write_text(made.stdout)
+    again = conform("replay", cases, "--subject", "torch-fake", "--known", tmp_path / "known.json")
+    assert [one["op"] for one in again.findings(known=True)] == ["aten::rsub.Tensor"]

@@ -71,7 +71,7 @@ class GraphResult:
         return all(finding.known for finding in self.findings)
 
     def __str__(self) -> str:
-        lines = list(map(str, self.findings)) or ["the metadata of every node that ran holds"]
+        lines = list(map(str, self.findings)) or ["the metadata of every node holds"]
         return "\n".join(lines + self.notes)
 
 

@@ -6,7 +6,7 @@ import contextlib
 import dis
 import functools
 from collections.abc import Iterator
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import torch
@@ -14,41 +14,40 @@ from torch._ops import OpOverload, OpOverloadPacket
 
 from ..examples import overloads_of
 from ..worker.kernels import code_of, is_users
-from ..worker.reach import named_by
 
 MOST_OBJECTS = 20_000
 ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD")
 
 
 def dotted_names(code: CodeType) -> Iterator[list[str]]:
-    """Each `a.b.c` of the code, and each string that may be an operator's name."""
+    """Each `a.b.c` of the code that starts from a global name or one of an enclosing function."""
     chain: list[str] = []
     for step in dis.get_instructions(code):
-        if step.opname in ATTRIBUTE_LOADS:
+        if step.opname in ATTRIBUTE_LOADS and chain:
             chain.append(step.argval)
         elif step.opname != "EXTENDED_ARG":
-            yield chain
-            chain = (
-                [step.argval]
-                if isinstance(step.argval, str) and "CONST" not in step.opname
-                else [""]
-            )
+            yield from [chain] if chain else []
+            chain = [step.argval] if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF") else []
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from dotted_names(constant)
 
 
-def operators_in(chain: list[str]) -> list[OpOverload]:
-    """As in `aten.add.Tensor`, `torch.ops.mylib.op` and `torch.relu`."""
-    if "ops" in chain[:-2]:
-        chain = chain[chain.index("ops") + 1 :]
-    elif chain[:1] in (["torch"], ["F"]):
-        chain = ["aten", chain[-1]]
-    elif chain[:1] != ["aten"]:
-        return []
-    return (
-        overloads_of(".".join(chain[:3])) or overloads_of(".".join(chain[:2])) if chain[1:] else []
-    )
+def named_in(function: FunctionType) -> Iterator[Any]:
+    names = dict(function.__globals__)
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with contextlib.suppress(ValueError):  # it is empty
+            names[name] = cell.cell_contents
+    for first, *rest in dotted_names(function.__code__):
+        thing = names.get(first)
+        for name in rest:
+            if isinstance(thing, ModuleType | OpOverloadPacket | type):
+                thing = getattr(thing, name, thing)
+        # Patterns are also written with the public functions, such as torch.relu.
+        is_public = first in ("torch", "F") and isinstance(
+            thing, BuiltinFunctionType | FunctionType
+        )
+        yield overloads_of(f"aten.{thing.__name__}") if is_public else thing
 
 
 def parts_of(thing: Any, home: str) -> Iterator[Any]:
@@ -56,11 +55,8 @@ def parts_of(thing: Any, home: str) -> Iterator[Any]:
     if isinstance(thing, FunctionType):
         file = thing.__code__.co_filename
         if file == home or is_users(file):
-            yield from (*named_by(thing), *thing.__code__.co_consts, thing.__defaults__)
-            yield from map(operators_in, dotted_names(thing.__code__))
-        for cell in thing.__closure__ or ():
-            with contextlib.suppress(ValueError):  # it is empty
-                yield cell.cell_contents
+            yield from (*named_in(thing), thing.__code__.co_consts, thing.__defaults__)
+        yield getattr(thing, "__wrapped__", None)
     elif isinstance(thing, functools.partial):
         yield from (thing.func, thing.args, thing.keywords)
     elif isinstance(thing, MethodType):
@@ -76,7 +72,7 @@ def parts_of(thing: Any, home: str) -> Iterator[Any]:
     elif isinstance(thing, type):
         is_pytorchs = thing.__module__.partition(".")[0] in ("torch", "builtins")
         yield from () if is_pytorchs else (*vars(thing).values(), *thing.__bases__)
-    elif not isinstance(thing, ModuleType | torch.Tensor | torch._ops._Ops):
+    elif not isinstance(thing, ModuleType | torch.Tensor):
         yield from (type(thing), getattr(thing, "__dict__", None))
 
 

@@ -139,3 +139,10 @@ class Describer:
         if has_values and tensor.numel() <= MOST_VALUES:
             described["values"] = encode_values(tensor)
         return described
+
+
+class OwnDeviceDescriber(Describer):
+    """The device of every result is the subject's, which a case may have no name for."""
+
+    def device(self, tensor: torch.Tensor) -> torch.device:
+        return CPU

@@ -57,7 +57,13 @@ class Runtime:
             return list(graphs[0].run_many(*request))
 
         graphs: list[Any] = []
-        return {"compiles": True, "has_strides": False, "usual_cases": 150, "run_many": run_many}
+        return {
+            "compiles": True,
+            "has_strides": False,
+            "usual_cases": 150,
+            "shares_graphs": True,
+            "run_many": run_many,
+        }
 
     def compile(self, function: Any) -> Any:
         are_given: list[list[bool]] = []

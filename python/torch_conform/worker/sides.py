@@ -25,7 +25,7 @@ from .errors import Gap, Reply, declined, failure, own_failure
 from .fake_results import FakeDescriber
 from .preconditions import PRECONDITIONS, require_preconditions
 from .programs import Jitter, as_operator
-from .results import Describer
+from .results import Describer, OwnDeviceDescriber
 from .subject import SUBJECTS, Call, Subject
 
 device_named = functools.cache(torch.device)
@@ -129,7 +129,8 @@ class Attempt:
             return self.subject.describe(self.run, self.arguments, self.returned, self.request)
         if not self.subject.holds_data:
             return FakeDescriber(self.arguments, {}).describe(self.returned)
-        outcome = Describer(self.arguments, self.request["values"]).describe(self.returned)
+        describer = OwnDeviceDescriber if self.subject.devices == "own" else Describer
+        outcome = describer(self.arguments, self.request["values"]).describe(self.returned)
         if self.incoming:
             outcome["gradients"] = self._leaves
         written = [name for name, pair in self._storages.items() if differ(*pair)]

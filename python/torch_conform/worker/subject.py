@@ -66,6 +66,8 @@ class Subject:
     #: A faster way to the same: `(op, calls, mode)` gives what each call raised, or else returned,
     #: followed by its gradients.
     run_many: Callable[[Any, list[Call], str], list[Any]] | None = None
+    #: That takes calls of many signatures at less cost, though the subject has no strides.
+    shares_graphs: bool = False
     #: The files whose branches guide the search, in the place of the kernels'.
     follows: Callable[[str], bool] | None = None
 

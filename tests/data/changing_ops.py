@@ -1,0 +1,18 @@
+"""A library in several versions, of which the variable VERSION picks one."""
+
+import os
+
+import torch
+
+VERSION = os.environ.get("VERSION", "old")
+
+
+@torch.library.custom_op("changing::twice", mutates_args=())
+def twice(x: torch.Tensor) -> torch.Tensor:
+    return torch.stack([x, x])
+
+
+@twice.register_fake
+def _(x):
+    is_wrong = {"old": x.dim() == 3, "worse": x.dim() in (2, 3), "mended": False}[VERSION]
+    return x.new_empty([2 + is_wrong, *x.shape])

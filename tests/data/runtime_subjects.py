@@ -1,0 +1,64 @@
+"""Subjects as a runtime's author would write them, most with a mistake."""
+
+import os
+import time
+
+import torch
+import torch_conform
+
+aten = torch.ops.aten
+
+
+@torch_conform.subject("widens", has_strides=False)
+def widens(op, args, kwargs):
+    result = op(*args, **kwargs)
+    return result.float() if op is aten.abs.default and result.dtype == torch.float16 else result
+
+
+@torch_conform.subject("unruly", has_strides=False)
+def unruly(op, args, kwargs):
+    if op is aten.neg.default:
+        os.abort()
+    if op is aten.abs.default:
+        time.sleep(1000)
+    return op(*args, **kwargs).numpy() if op is aten.sin.default else "done"
+
+
+@torch_conform.subject("traced")
+class Traced(torch_conform.Runtime):
+    """Its graphs add in the place of subtracting, on int16 alone."""
+
+    def build(self, module, inputs):
+        graph = torch.fx.experimental.proxy_tensor.make_fx(module)(*inputs)
+        with open(os.environ.get("BUILD_LOG", os.devnull), "a") as log:
+            print(len(graph.graph.find_nodes(op="call_function", target=aten.sub.Tensor)), file=log)
+        for node in graph.graph.find_nodes(op="call_function", target=aten.sub.Tensor):
+            if node.meta["val"].dtype == torch.int16:
+                node.target = aten.add.Tensor
+        graph.recompile()
+        return graph
+
+
+def changing(changed, change):
+    """A subject in which that operator's result is `change(result, its first argument)`."""
+
+    class Changing(torch.utils._python_dispatch.TorchDispatchMode):
+        def __torch_dispatch__(self, op, types, args=(), kwargs=None):
+            result = op(*args, **(kwargs or {}))
+            return change(result, args[0]) if op is changed else result
+
+    def run(op, args, kwargs):
+        with Changing():
+            return op(*args, **kwargs)
+
+    return run
+
+
+for name, changed, change in [
+    # Only through a view, which no single call has.
+    ("loses-writes", aten.neg_.default, lambda y, x: y.neg_() if x._is_view() else y),
+    ("widens-within", aten.abs.default, lambda y, x: y.float()),
+    ("rounds-down", aten.mul.Tensor, lambda y, x: y.nextafter(torch.zeros_like(y))),
+    ("is-far-off", aten.mul.Tensor, lambda y, x: y + 0.2),
+]:
+    torch_conform.subject(name)(changing(changed, change))

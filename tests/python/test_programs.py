@@ -1,0 +1,82 @@
+"""Cases of several calls."""
+
+import json
+
+import pytest
+from conftest import DATA, run_scripts, tensor
+
+LOSING = ("--import", DATA / "runtime_subjects.py", "--subject", "loses-writes")
+
+
+def call(op, **args):
+    named = {key: {"same_as": x} if isinstance(x, str) else x for key, x in args.items()}
+    return {"op": f"aten::{op}", "args": named}
+
+
+def write_program(path, calls, **inputs):
+    path.write_text(json.dumps({"format": 1, "inputs": inputs, "calls": calls}))
+    return path
+
+
+def test_a_fault_of_two_calls_is_found_shrunk_and_replayed(conform):
+    run = conform(*LOSING, "--op", "neg_.default", "--calls", 4, "--cases", 80)
+    entry = run.entry("aten::neg_")
+    assert entry["valid"] >= 0.95 * entry["cases"] and entry["agreed"] > 20
+    findings = run.findings()
+    assert findings and {one["calls"] for one in findings} == {2}
+    assert run.case(findings[0])["calls"][1]["op"] == "aten::neg_.default"
+    assert run.repro(findings[0]).returncode == 1
+    again = conform("replay", run.out / findings[0]["case"], *LOSING)
+    assert [one["id"] for one in again.findings()] == [findings[0]["id"]]
+
+
+def test_what_one_call_shows_alone_is_that_calls_finding(conform, tmp_path):
+    calls = [call("neg.default", self="x"), call("abs.default", self="r0")]
+    path = write_program(tmp_path / "case.json", calls, x=tensor(3, dtype="float16"))
+    (finding,) = conform("shrink", path, *LOSING[:2], "--subject", "widens-within").findings()
+    assert (finding["op"], finding["calls"]) == ("aten::abs.default", 1)
+
+
+def test_rounding_that_a_later_call_magnifies_is_no_finding(conform, tmp_path):
+    third = tensor(4, values=[1, 2, 3, 0.3])
+    calls = [call("mul.Tensor", self="x", other=3), call("floor.default", self="r0")]
+    path = write_program(tmp_path / "case.json", calls, x=third)
+    run = conform(
+        "replay", path, *LOSING[:2], "--subject", "rounds-down", "--subject", "is-far-off"
+    )
+    assert run.entry("aten::floor", subject="rounds-down")["agreed"] == 1
+    assert [one["subject"] for one in run.findings(kind="value")] == ["is-far-off"]
+
+
+def test_a_compilers_fault_in_a_program_gets_a_repro_and_a_proof(conform, tmp_path):
+    calls = [
+        call("mul_.Tensor", self="x", other=2),
+        call("as_strided_copy.default", self="x", size=[2], stride=[3]),
+    ]
+    path = write_program(
+        tmp_path / "case.json", calls, x=tensor(4, strides=[3], values=[0, 3, 6, 9])
+    )
+    run = conform("prove", path, "--subject", "torch-aot", "--known", "none", CXX="none")
+    (finding,) = run.findings(calls=2)
+    scripts = [run.out / finding[key] for key in ("repro", "proof")]
+    assert [status for status, _ in run_scripts(scripts)] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "error"),
+    [
+        ("r1", "calls[1]: args.self: 'r1' names no input, and no result of an earlier call"),
+        ("r0[1]", "calls[1]: args.self: aten::neg.default has no result 'r0[1]'"),
+        ("x); import os; (", "names no input"),
+    ],
+)
+def test_a_bad_reference_is_refused_with_its_place(conform, tmp_path, name, error):
+    calls = [call("neg.default", self="x"), call("abs.default", self=name)]
+    run = conform("replay", write_program(tmp_path / "case.json", calls, x=tensor(2)), "--no-torch")
+    assert run.status == 2 and error in run.stderr
+
+
+def test_a_program_has_at_most_64_calls(conform, tmp_path):
+    path = write_program(tmp_path / "case.json", [call("neg.default", self="x")] * 65, x=tensor(2))
+    run = conform("replay", path, "--no-torch")
+    assert run.status == 2 and "64" in run.stderr

@@ -1,0 +1,75 @@
+"""Whether a finding is new, old or fixed, as calls decide it."""
+
+import json
+import runpy
+import shutil
+
+import pytest
+from conftest import DATA, PYTHON, interpreter_with
+
+CHANGING = ("--import", DATA / "changing_ops.py", "--subject", "torch-fake")
+CHECK = (*CHANGING, "--op", "changing::twice", "--cases", 80)
+
+
+def sizes(run):
+    return run.findings(kind="size")
+
+
+def test_a_baseline_tells_a_new_fault_from_an_old_one_with_the_same_label(conform, tmp_path):
+    flags = (*CHECK, "--baseline", interpreter_with(tmp_path, VERSION="old"))
+    same, worse, mended = (conform(*flags, VERSION=one) for one in ("old", "worse", "mended"))
+    assert same.status == 0 and {one["since"] for one in sizes(same)} == {"existing"}
+    (regression,) = worse.findings(since="regressed")
+    assert worse.status == 1 and len(worse.case(regression)["args"]["x"]["sizes"]) == 2
+    assert mended.status == 0 and "size" in [one["kind"] for one in mended.summary["fixed"]]
+
+
+def test_changed_checks_what_reaches_an_edit_and_names_the_edited_function(conform, tmp_path):
+    edit = json.loads((DATA / "torch_mistakes.json").read_text())[0]
+    edited = runpy.run_path(str(DATA / "edited_torch.py"))["edited_torch"](tmp_path, [edit])
+    python = interpreter_with(tmp_path, PYTHONPATH=edited)
+    run = conform("--python", python, "--baseline", PYTHON, "--changed", "--cases", 40)
+    regressions = run.findings(since="regressed")
+    assert run.status == 1 and {one["origin"]["function"] for one in regressions} == {"meta_take"}
+    assert 0 < len({one["op"] for one in run.summary["ops"]}) < 10
+
+
+@pytest.fixture(scope="module")
+def first_run(conform):
+    run = conform(*CHECK)
+    assert run.status == 1 and sizes(run)
+    return run
+
+
+def test_against_an_earlier_run_only_a_call_that_passed_fails(conform, first_run):
+    flags = (*CHECK, "--seed", 2, "--against", first_run.out, "--only-regressions")
+    same, worse = conform(*flags), conform(*flags, VERSION="worse")
+    assert same.status == 0 and sizes(same) and not same.summary["fixed"]
+    assert worse.status == 1 and worse.findings(since="regressed")
+
+
+def test_an_accepted_finding_does_not_hide_a_new_bug(conform, first_run, tmp_path):
+    known = tmp_path / "known.json"
+    assert conform("accept", first_run.out, "--known", known, "--reason", "old").status == 0
+    flags = (*CHECK, "--seed", 2, "--known", known, "--subject", "torch-symbolic")
+    same, worse, mended = (conform(*flags, VERSION=one) for one in ("old", "worse", "mended"))
+    assert same.status == 0 and len({one["subject"] for one in sizes(same)}) == 2
+    assert worse.status == 1 and "passed then fails now" in sizes(worse)[0]["unexcused"]
+    assert mended.status == 0 and "No finding matches" in " ".join(mended.summary["notes"])
+
+
+def test_a_list_of_format_1_keeps_its_meaning_until_it_is_upgraded(conform, first_run, tmp_path):
+    known = tmp_path / "known.json"
+    entry = {"op": "changing::twice", "kind": "size", "reason": "old"}
+    known.write_text(json.dumps({"format": 1, "entries": [entry]}))
+    flags = (*CHECK, "--known", known)
+    assert all(one["known"] for one in sizes(conform(*flags, VERSION="worse")))
+    assert conform("upgrade", first_run.out, "--known", known).status == 0
+    assert json.loads(known.with_suffix(".json.before-upgrade").read_text())["entries"] == [entry]
+    assert not all(one["known"] for one in sizes(conform(*flags, VERSION="worse")))
+
+
+def test_the_frozen_list_of_format_2_still_excuses_its_finding(conform, tmp_path):
+    known = shutil.copy(DATA / "formats/known-2.json", tmp_path)
+    run = conform(*CHECK, "--known", known)
+    assert run.status == 0 and [one["known"] for one in sizes(run)] == [True]

@@ -1,0 +1,72 @@
+"""Runtimes and devices as subjects."""
+
+import pytest
+from conftest import DATA, cpp_library, run_scripts, tensor, write_cases
+
+RUNTIMES = ("--import", DATA / "runtime_subjects.py")
+
+
+def test_a_planted_dtype_mistake_is_the_only_finding_and_shows_in_the_table(conform):
+    run = conform(*RUNTIMES, "--subject", "widens", "--op", "abs.default", "neg.default")
+    (finding,) = run.findings()
+    assert (finding["op"], finding["kind"]) == ("aten::abs.default", "dtype")
+    assert run.repro(finding).returncode == 1
+    dtypes = run.entry("aten::abs")["dtypes"]
+    assert [name for name in dtypes if dtypes[name]["failed"]] == ["float16"]
+    assert dtypes["float32"]["passed"] > 0
+    assert "1 failed, 0 declined" in (run.out / "report.html").read_text()
+
+
+def test_a_subject_that_dies_hangs_or_returns_no_tensor_gets_a_finding(conform, tmp_path):
+    calls = [(f"aten::{op}", {"self": tensor(2)}) for op in ("neg", "abs", "sin", "cos")]
+    flags = ("--subject", "unruly", "--call-timeout", "1s")
+    run = conform("replay", write_cases(tmp_path / "cases", calls), *RUNTIMES, *flags)
+    messages = {one["op"][6:9]: one["message"] for one in run.findings()}
+    assert run.status == 1 and "SIGABRT" in messages["neg"] and "hung" in messages["abs"]
+    assert "ndarray" in messages["sin"] and "done" in messages["cos"]
+
+
+def test_a_runtime_builds_many_calls_at_once(conform, tmp_path):
+    log = tmp_path / "builds"
+    flags = ("--subject", "traced", "--op", "sub.Tensor", "--dtype", "int16", "--dtype", "float32")
+    run = conform(*RUNTIMES, *flags, BUILD_LOG=str(log))
+    findings = run.findings(severity="high")
+    assert findings and all("dtype" in " ".join(one["needs"]) for one in findings)
+    assert max(map(int, log.read_text().split())) >= 8
+    assert run.repro(findings[0]).returncode == 1
+
+
+def test_any_device_is_a_subject_by_its_name(conform, tmp_path):
+    library = cpp_library(DATA / "toy_device.cc", tmp_path / "toy.so")
+    (tmp_path / "toy.py").write_text(
+        f"import types, torch\ntorch.ops.load_library({str(library)!r})\n"
+        "torch.utils.rename_privateuse1_backend('toy')\n"
+        "torch._register_device_module('toy', types.ModuleType('toy'))\n"
+    )
+    flags = ("--import", tmp_path / "toy.py", "--op", "neg.default", "abs.default", "--cases", 150)
+    run = conform(*flags, "--subject", "torch-toy", "--dtype", "int16", "--dtype", "float32")
+    (finding,) = run.findings(kind="value")
+    assert finding["op"] == "aten::neg.default" and run.repro(finding).returncode == 1
+    assert run.entry("aten::abs")["agreed"] > 50
+
+
+def test_a_device_that_is_not_here_is_an_error(conform):
+    run = conform("--op", "neg.default", "--subject", "torch-mps")
+    assert run.status == 2 and "sees no mps device" in run.stderr
+
+
+def test_executorch_shows_unwritten_results_and_says_what_it_did_not_run(conform, tmp_path):
+    pytest.importorskip("executorch")
+    calls = [
+        ("aten::bmm", {"self": tensor(1, 2, 0), "mat2": tensor(1, 0, 2)}),
+        ("aten::bmm", {"self": tensor(1, 2, 3), "mat2": tensor(1, 3, 2)}),
+        ("aten::sort", {"self": tensor(3)}),
+        ("aten::positive", {"self": tensor(3)}),
+    ]
+    run = conform("replay", write_cases(tmp_path / "cases", calls), "--subject", "executorch")
+    (finding,) = run.findings()
+    assert finding["kind"] == "value" and run.entry("aten::bmm")["agreed"] == 1
+    assert "not found" in run.entry("aten::sort")["reason"]
+    assert "no kernel to run" in run.entry("aten::positive")["reason"]
+    ((status, output),) = run_scripts([run.out / finding["repro"]])
+    assert status == 1, output
