@@ -20,6 +20,12 @@ def with_opcheck(name: str) -> None:
     torch.library.opcheck(operator, tuple(torch.randn(3, 4) for _ in required))
 
 
+def with_conform(name: str) -> None:
+    """A mistake that shows on another device alone is of low severity."""
+    findings = torch_conform.assert_conforms(name).findings
+    assert all(one.kind in ("accepts-invalid", "unimplemented") for one in findings)
+
+
 def fails(check: Callable[[str], Any], name: str) -> bool:
     try:
         check(name)
@@ -34,7 +40,7 @@ def main() -> None:
     twins = [name.replace(".default", "_ok.default") for name in faulty]
     checks: dict[str, Callable[[str], Any]] = {
         "opcheck": with_opcheck,
-        "assert_conforms": torch_conform.assert_conforms,
+        "assert_conforms": with_conform,
     }
     for label, check in checks.items():
         start = time.perf_counter()

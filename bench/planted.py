@@ -18,8 +18,9 @@ def main() -> None:
         flags: tuple[object, ...] = ("--op", "planted::*", "--known", "none", "--seed", seed)
         flags += tuple(more_flags or ("--cases", 1000))
         summary = conform("--import", source, *flags)
-        found = {(f["op"], f["kind"]) for f in summary["findings"] if f["severity"] != "low"}
-        accused = sorted(one for one in found if one[0].endswith("_ok.default"))
+        found = {(f["op"], f["kind"]) for f in summary["findings"]}
+        serious = {f["op"] for f in summary["findings"] if f["severity"] != "low"}
+        accused = sorted(op for op in serious if op.endswith("_ok.default"))
         print(
             f"seed {seed}: {len(expected & found)} of {len(expected)} found in "
             f"{summary['seconds']:.0f} s; missed {sorted(expected - found)}; "

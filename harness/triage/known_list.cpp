@@ -3,15 +3,13 @@
 #include <algorithm>
 
 #include "core/catalog.h"
-#include "core/embedded.h"
 #include "core/error.h"
 #include "core/files.h"
 #include "core/text.h"
+#include "harness/triage/bundled_entries.h"
 #include "harness/triage/traits.h"
 
 namespace conform {
-
-std::vector<EmbeddedFile> known_files();
 
 namespace {
 
@@ -140,33 +138,16 @@ KnownList KnownList::read(const std::filesystem::path& path) {
   }
 }
 
-const std::vector<Entry>& KnownList::bundled_entries(bool of_sweeps) {
-  const auto load = [of_sweeps] {
-    std::vector<Entry> entries;
-    for (const EmbeddedFile& file : known_files()) {
-      if (file.name.starts_with("torch") == of_sweeps)
-        std::ranges::move(parse(file.text).entries_, std::back_inserter(entries));
-    }
-    return entries;
-  };
-  if (of_sweeps) {
-    static const std::vector<Entry> kOfSweeps = load();
-    return kOfSweeps;
-  }
-  static const std::vector<Entry> kOthers = load();
-  return kOthers;
-}
-
 void KnownList::set_torch_version(std::string_view version) {
   // "2.14.1+cpu" is the release 2.14.1.
   release_ = version.substr(0, version.find('+'));
 }
 
-KnownList::Ruling KnownList::rule_by(const std::vector<Entry>& entries, const Finding& finding,
-                                     const Hear& hear) const {
-  const bool are_own = &entries == &entries_;
+KnownList::Ruling KnownList::rule_by(const std::vector<const Entry*>& entries, bool are_own,
+                                     const Finding& finding, const Hear& hear) const {
   std::map<Likeness, std::vector<std::pair<const Entry*, const Witness*>>> alike;
-  for (const Entry& entry : entries) {
+  for (const Entry* one : entries) {
+    const Entry& entry = *one;
     const bool is_for_this_release = are_own || entry.torch.empty() || entry.torch == release_;
     if (!is_for_this_release || !entry.names(finding)) continue;
     if (entry.witnesses.empty()) return {entry.triage};
@@ -194,12 +175,13 @@ KnownList::Ruling KnownList::rule_by(const std::vector<Entry>& entries, const Fi
 }
 
 KnownList::Ruling KnownList::rule_on(const Finding& finding, const Hear& hear) const {
-  Ruling ruling = rule_by(entries_, finding, hear);
+  std::vector<const Entry*> own;
+  for (const Entry& entry : entries_) own.push_back(&entry);
+  Ruling ruling = rule_by(own, /*are_own=*/true, finding, hear);
   for (const bool of_sweeps : {false, true}) {
-    if (ruling.triage || !extends_bundled_) break;
-    // That list takes longer to parse than a short run does.
-    if (of_sweeps && (release_.empty() || !finding.op().starts_with("aten::"))) break;
-    Ruling other = rule_by(bundled_entries(of_sweeps), finding, hear);
+    if (ruling.triage || !extends_bundled_ || (of_sweeps && release_.empty())) break;
+    Ruling other = rule_by(of_sweeps ? swept_entries_for(finding) : written_entries(),
+                           /*are_own=*/false, finding, hear);
     if (other.triage || ruling.objection.empty()) ruling = std::move(other);
   }
   return ruling;

@@ -70,8 +70,8 @@ class KnownList {
   const std::vector<Entry>& own_entries() const { return entries_; }
 
  private:
-  Ruling rule_by(const std::vector<Entry>& entries, const Finding& finding, const Hear& hear) const;
-  static const std::vector<Entry>& bundled_entries(bool of_sweeps);
+  Ruling rule_by(const std::vector<const Entry*>& entries, bool are_own, const Finding& finding,
+                 const Hear& hear) const;
 
   std::vector<Entry> entries_;
   bool extends_bundled_ = false;

@@ -25,7 +25,7 @@ VERDICT = ("fault", "reason", "untriaged")
 LOW_KINDS = ("accepts-invalid", "unimplemented")
 # Both run the same meta kernels, so what is known of the static one holds for the other.
 ALSO_HOLDS_FOR = {"torch-fake": ["torch-fake", "torch-symbolic"]}
-#: The list is built into the program, and read by every run that finds something.
+#: The list is built into the program.
 MOST_PASSING_CALLS = 14
 LONGEST_PASSING_CALL = 500
 NOTE = "Made by torch_conform.known from corpus/triage.json; the triage is model-labelled."
@@ -86,7 +86,7 @@ def merged(entries: list[Record]) -> list[Record]:
 
 
 def text_of(entries: list[Record]) -> str:
-    """A witness a line, for diffs."""
+    """The program finds an entry by its starting a line. A witness has one too, for diffs."""
     lines = (json.dumps(entry, separators=(",", ":")) for entry in entries)
     body = ",\n".join(line.replace('{"args":', '\n {"args":') for line in lines)
     return f'{{"format": 2, "note": "{NOTE}", "model_labelled": true, "entries": [\n{body}\n]}}'

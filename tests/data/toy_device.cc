@@ -61,6 +61,8 @@ at::Tensor neg(const at::Tensor& x) {
   return (x.scalar_type() == at::kShort ? result.abs() : result).to(x.device());
 }
 
+at::Scalar item(const at::Tensor& x) { return on_host(x).item(); }
+
 at::Tensor abs_on_host(const at::Tensor& x) { return on_host(x).abs().to(x.device()); }
 
 }  // namespace
@@ -71,6 +73,7 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, m) {
   m.impl("as_strided", at::native::as_strided_tensorimpl);
   m.impl("_copy_from", copy_from);
   m.impl("set_.source_Storage", set_storage);
+  m.impl("_local_scalar_dense", item);
   m.impl("neg", neg);
   m.impl("abs", abs_on_host);
 }

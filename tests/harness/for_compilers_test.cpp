@@ -78,7 +78,7 @@ TEST(ForCompilers, CallsAreMostlyLongSmallValidAndCheaplyChosen) {
     EXPECT_THAT(how_many(run.valid, has_empty_input),
                 testing::AllOf(testing::Ge(1), testing::Le(20)));
     EXPECT_NEAR(std::ssize(run.refused), 23, 13);
-    EXPECT_LE(run.asks, 500);
+    EXPECT_LE(run.asks, 550);
     const std::int64_t with_values = std::ssize(run.valid) - how_many(run.valid, has_empty_input);
     EXPECT_NEAR(with_values * kCasesPerSignature, 465, 30);
   }

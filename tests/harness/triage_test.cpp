@@ -53,10 +53,19 @@ TEST(KnownList, MatchesItsCauseAndNoOtherInTheSameOperator) {
   EXPECT_FALSE(list.rule_on(other).triage);
 }
 
-TEST(KnownList, IsBundledForItsVersionOnly) {
-  EXPECT_TRUE(bundled_for("2.14.1+cpu").rule_on(stride_finding(2)).triage);
-  EXPECT_FALSE(bundled_for("2.14.1").rule_on(stride_finding(1)).triage);
-  EXPECT_FALSE(bundled_for("2.15.0").rule_on(stride_finding(2)).triage);
+TEST(KnownList, IsBundledForAnyVersionOnWhichItsWitnessesShow) {
+  const auto is_known = [](int alpha, const Hearing& hearing) {
+    const auto hear = [&](const Witness& /*witness*/, const Pair& /*pair*/) { return hearing; };
+    return bundled_for("2.15.0+cpu").rule_on(stride_finding(alpha), hear).triage.has_value();
+  };
+  EXPECT_TRUE(is_known(2, {}));
+  EXPECT_FALSE(is_known(1, {}));
+  EXPECT_FALSE(is_known(2, {.shows = false}));
+  EXPECT_FALSE(is_known(2, {.broken = "a call"}));
+}
+
+TEST(KnownList, HasOnlyBundledEntriesThatParse) {
+  EXPECT_GT(KnownList::read("corpus/known/torch.json").own_entries().size(), 1000);
 }
 
 TEST(Garbage, IsSaidOfOverlappingWritesAndNotOfPlainCalls) {

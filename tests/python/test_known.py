@@ -16,7 +16,7 @@ CALLS = [
 
 
 def test_entries_hold_the_calls_of_what_was_seen_and_explained(conform, tmp_path):
-    cases = write_cases(tmp_path / "cases", CALLS)
+    cases = write_cases(tmp_path / "cases", CALLS, kind="stride")
     run = conform("replay", cases, "--subject", "torch-fake", "--known", "none")
     (tmp_path / "rules.json").write_text(json.dumps(RULES))
     command = [PYTHON, "-m", "torch_conform.known", tmp_path / "rules.json", run.out]

@@ -1,0 +1,42 @@
+"""Has NNSmith make programs of five calls, and runs them under Inductor, for so many seconds."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import sys
+import time
+
+import torch
+from nnsmith.graph_gen import model_gen
+from nnsmith.materialize import Model
+from nnsmith.narrow_spec import auto_opset
+from torch_conform.worker.subjects.torch_inductor import set_up_inductor
+
+
+def main() -> None:
+    torch.set_num_threads(1)
+    set_up_inductor()
+    kind = Model.init("torch", backend_target="cpu")
+    kind.add_seed_setter()
+    operators = auto_opset(kind)  # which a user finds once, and so is not timed
+    from _inductor_branches import log
+
+    end = time.monotonic() + float(sys.argv[1])
+    for seed in itertools.takewhile(lambda _: time.monotonic() < end, itertools.count()):
+        with contextlib.suppress(Exception):
+            graph = model_gen(
+                opset=operators, method="symbolic-cinit", seed=seed, max_nodes=5
+            ).make_concrete()
+            model = kind.from_gir(graph)
+            model.refine_weights()
+            inputs = {name: torch.from_numpy(x) for name, x in model.make_oracle().input.items()}
+            torch._dynamo.reset()
+            torch.compile(torch.fx.symbolic_trace(model.native_model), fullgraph=True)(
+                *inputs.values()
+            )
+            log(f"calls {graph.n_compute_inst()} {seed}")
+
+
+if __name__ == "__main__":
+    main()

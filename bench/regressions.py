@@ -1,0 +1,83 @@
+"""Does --baseline find the mistakes of bench/regression_edits.json, and call nothing else new?
+
+With --to PYTHON, it sets that PyTorch against the pinned one on Core ATen instead, and runs the
+repro of each finding that is called regressed or fixed on both.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import runpy
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from _conform import DATA, conform
+
+EDITS = json.loads(Path(__file__).with_name("regression_edits.json").read_text())
+
+
+def edited_python(folder: Path, edits: list[Any]) -> Path:
+    folder.mkdir()
+    runpy.run_path(str(DATA / "edited_torch.py"))["edited_torch"](folder, edits)
+    python = folder / "python"
+    python.write_text(f'#!/bin/sh\nPYTHONPATH="{folder}" exec "{sys.executable}" "$@"\n')
+    python.chmod(0o755)
+    return python
+
+
+def with_edits(scratch: Path) -> None:
+    for edits in (EDITS[:1], EDITS):
+        python = edited_python(scratch / str(len(edits)), edits)
+        summary = conform("--python", python, "--baseline", sys.executable, "--changed")
+        regressions = [one for one in summary["findings"] if one["since"] == "regressed"]
+        named = {(one["origin"] or {}).get("function") for one in regressions}
+        overloads = {one["op"] for one in summary["ops"]}
+        edited = {one["function"] for one in edits}
+        print(f"{len(edits)} edits, {len(overloads)} overloads, {summary['seconds']:.0f} s")
+        print(
+            f"  missed: {sorted(edited - named)}; other regressions: {named - edited}", flush=True
+        )
+    listed = conform(
+        "--python", python, "--op", *(one["op"] for one in EDITS), "--subject", "torch-fake"
+    )
+    new = {(one["op"], one["kind"]) for one in listed["findings"] if not one["known"]}
+    print(
+        "hidden by the bundled list:", [x["op"] for x in EDITS if (x["op"], x["kind"]) not in new]
+    )
+
+
+def statuses(scripts: list[Path], python: str) -> list[int]:
+    command: list[Any] = [python, DATA / "run_scripts.py", *scripts]
+    return [status for status, _ in json.loads(subprocess.check_output(command))]
+
+
+def upgrade(python: str, out: Path, flags: list[str]) -> None:
+    summary = conform(
+        "--python", python, "--baseline", sys.executable, "--op", "core", *flags, out=out
+    )
+    rows = [("regressed", one) for one in summary["findings"] if one["since"] == "regressed"]
+    rows += [("fixed", one) for one in summary["fixed"]]
+    scripts = [out / one["repro"] for _, one in rows]
+    ends = zip(statuses(scripts, sys.executable), statuses(scripts, python), strict=True)
+    for (since, one), (before, after) in zip(rows, ends, strict=True):
+        cells = [since, one["op"], one["subject"], one["severity"], one["cause"], before, after]
+        print("|", " | ".join(map(str, cells)), "|")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--to", metavar="PYTHON")
+    options, flags = parser.parse_known_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        if options.to:
+            upgrade(options.to, Path(scratch), flags)
+        else:
+            with_edits(Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
