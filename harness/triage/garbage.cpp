@@ -17,6 +17,13 @@ bool has_a_descent(const TensorSpec& tensor) {
          !std::ranges::is_sorted(tensor.elements(), {}, &Scalar::to_int);
 }
 
+/// Narrower than the role: an `offset` or a `target` may well be real numbers.
+bool holds_positions(const Parameter& parameter) {
+  return std::ranges::any_of(parameter.words, [](const std::string& word) {
+    return word == "offsets" || word == "indices" || word == "lengths";
+  });
+}
+
 }  // namespace
 
 std::string absurd_argument(const Call& call) {
@@ -25,6 +32,9 @@ std::string absurd_argument(const Call& call) {
     if (parameter.written && value.is<TensorSpec>() && is_expanded(value.as<TensorSpec>())) {
       reason = fmt::format("'{}' is written, and its elements overlap", parameter.name);
     }
+    if (call.schema->has_tag("native") && value.is<TensorSpec>() && holds_positions(parameter) &&
+        (is_inexact(value.as<TensorSpec>().dtype) || value.as<TensorSpec>().rank() == 0))
+      reason = fmt::format("'{}' is no list of integers", parameter.name);
     if (call.op().starts_with("aten::") && parameter.name == "offsets" && value.is<TensorSpec>() &&
         has_a_descent(value.as<TensorSpec>()))
       reason = "'offsets' is not sorted";
@@ -49,6 +59,7 @@ std::string garbage_reason(const Evidence& evidence, bool only_when_tampered) {
   if (severity(kind) == Severity::Low || kind == Kind::Missing) return {};
   if (evidence.moved && kind == Kind::Device)
     return "no kernel ran on that device: only the usual rule says where the result belongs";
+  if (evidence.is_given && evidence.call.schema->is_custom()) return {};
   if (std::string reason = absurd_argument(evidence.call); !reason.empty()) return reason;
   if (evidence.is_given) return {};
   if (evidence.call.schema->is_custom()) {

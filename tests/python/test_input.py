@@ -50,9 +50,9 @@ def test_a_typed_case_is_the_clean_one(conform, tmp_path, form):
     clean, typed = tmp_path / "clean.json", tmp_path / "tapé à la main.json"
     clean.write_text(CLEAN)
     typed.write_bytes(TYPED[form] if isinstance(TYPED[form], bytes) else TYPED[form].encode())
-    expected = conform("export", clean).stdout
+    expected = conform("export", clean, "--no-torch").stdout
     assert 'values=[1.5, float("nan")]' in expected
-    assert conform("export", typed).stdout == expected
+    assert conform("export", typed, "--no-torch").stdout == expected
 
 
 @pytest.mark.parametrize("cause", REFUSED)

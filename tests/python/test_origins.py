@@ -62,7 +62,7 @@ def test_a_shared_wrapper_owns_its_fault_and_cpp_is_named_by_its_entry(conform, 
 
 
 def test_an_error_names_its_kernel_and_line_with_the_traceback(checked):
-    (finding,) = serious(checked, "fussy")
+    (finding,) = (one for one in checked.findings(kind="rejects-valid") if "fussy" in one["op"])
     origin = finding["origin"]
     lines = (DATA / "origin_ops.py").read_text().splitlines()
     assert origin["function"] == "fussy" and lines[origin["line"] - 1].strip() == "check_rank(x)"

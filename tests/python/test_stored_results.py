@@ -40,7 +40,8 @@ def test_two_versions_are_compared_and_never_merged(conform, tmp_path, results):
     upgrade = conform("report", JOURNAL, "--against", older)
     assert upgrade.status == 1 and {one["id"] for one in upgrade.findings(new=True)} == strides
     downgrade = conform("report", older, "--against", JOURNAL)
-    assert downgrade.status == 0 and {one["id"] for one in downgrade.summary["fixed"]} == strides
+    assert downgrade.status == 0 and not downgrade.summary["fixed"]  # since it has run nothing
+    assert {one["id"] for one in downgrade.summary["unchecked"]} == strides
     assert "--against" in conform("report", older, JOURNAL).stderr
 
 
