@@ -287,6 +287,10 @@ CheckSettings Campaign::settings() const {
   CheckSettings settings = options.check;
   settings.corpus = corpus;
   settings.programs.companions = named_overloads;
+  // Code that many overloads reach is tried through all of them.
+  constexpr double kOverloadsInFull = 40;
+  if (options.checks_changed)
+    settings.share_of_usual = std::clamp(kOverloadsInFull / std::ssize(named_overloads), 0.25, 1.0);
   if (settings.time) *settings.time -= time_running();
   return settings;
 }

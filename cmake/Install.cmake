@@ -11,8 +11,6 @@ add_custom_target(programs DEPENDS ${programs})
 foreach(program IN LISTS programs)
   target_link_options(${program} PRIVATE -static-libstdc++ -static-libgcc)
 endforeach()
-# By this path auditwheel finds mimalloc, the only library that is not linked in.
-set_target_properties(${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 set(in_wheel COMPONENT wheel EXCLUDE_FROM_ALL)
 install(TARGETS ${programs} RUNTIME DESTINATION torch_conform/bin ${in_wheel})
 if(CONFORM_NOTICES)

@@ -75,11 +75,11 @@ def main() -> None:
         settings = cmake_settings(environment, notices)
         flags = [f"-Ccmake.define.{key}={value}" for key, value in settings.items()]
         flags.append(f"-Cbuild-dir={ROOT / 'build-wheel'}")
-        pip = [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", f"-w{scratch}"]
+        pip = [str(environment / "bin/pip"), "wheel", "--quiet", "--no-deps", f"-w{scratch}"]
         subprocess.run([*pip, *flags, ROOT], check=True)
         (wheel,) = Path(scratch).glob("*.whl")
         repair = [environment / "bin/auditwheel", "repair", f"--plat={PLATFORM}", "--only-plat"]
-        path = {"PATH": f"{environment / 'bin'}:/usr/bin:/bin"}
+        path = {"PATH": f"{environment}/bin:/usr/bin:/bin", "LD_LIBRARY_PATH": f"{environment}/lib"}
         subprocess.run([*repair, f"-w{ROOT / 'dist'}", wheel], check=True, env=path)
 
 

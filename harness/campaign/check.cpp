@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <future>
 #include <limits>
 
@@ -71,7 +72,8 @@ std::int64_t case_budget(const Task& task, const Examiner& examiner,
   // To a compiler a custom operator is one node, with few ways through it.
   constexpr std::int64_t kCasesForOneNode = 40;
   if (task.schema->is_custom() && examiner.subject().compiles_graphs()) return kCasesForOneNode;
-  return std::min(examiner.subject().usual_cases, examiner.reference().usual_cases);
+  return std::llround(settings.share_of_usual *
+                      std::min(examiner.subject().usual_cases, examiner.reference().usual_cases));
 }
 
 DrawOptions draw_options(const Task& task, const Examiner& examiner,

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <filesystem>
 #include <fstream>
 
 #include "core/json.h"
@@ -15,8 +16,13 @@ namespace {
 
 /// Lest it keep open the sockets of other jobs, whose closing is a signal.
 void close_all_but(int kept) {
-  close_range(STDERR_FILENO + 1, kept - 1, 0);
-  close_range(kept + 1, ~0U, 0);
+  // Older systems, which the wheel is for, have no close_range.
+  std::vector<int> open;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd"))
+    open.push_back(std::stoi(entry.path().filename()));
+  for (const int descriptor : open) {
+    if (descriptor > STDERR_FILENO && descriptor != kept) close(descriptor);
+  }
 }
 
 /// Beyond what the process has.

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstring>
 #include <fstream>
+#include <map>
 #include <thread>
 #include <utility>
 
@@ -45,6 +46,14 @@ std::string gist_of_output(std::string_view output) {
   execvp(arguments[0], arguments.data());
   dprintf(STDERR_FILENO, "conform: cannot run '%s': %s\n", arguments[0], std::strerror(errno));
   _exit(127);
+}
+
+/// The C library of the wheel is older than sigabbrev_np.
+std::string signal_name(int number) {
+  static const std::map<int, std::string> kNames{
+      {SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},   {SIGILL, "SIGILL"},
+      {SIGKILL, "SIGKILL"}, {SIGSEGV, "SIGSEGV"}, {SIGTERM, "SIGTERM"}, {SIGTRAP, "SIGTRAP"}};
+  return kNames.contains(number) ? kNames.at(number) : fmt::format("signal {}", number);
 }
 
 }  // namespace
@@ -88,9 +97,8 @@ std::string Fork::end() {
   kill(-pid_, SIGKILL);
   int status = 0;
   waitpid(std::exchange(pid_, 0), &status, 0);
-  const char* signal = WIFSIGNALED(status) ? sigabbrev_np(WTERMSIG(status)) : nullptr;
-  const std::string how = signal != nullptr
-                              ? fmt::format("died of SIG{}", signal)
+  const std::string how = WIFSIGNALED(status)
+                              ? "died of " + signal_name(WTERMSIG(status))
                               : fmt::format("exited with status {}", WEXITSTATUS(status));
   const std::string gist = gist_of_output(tail_of(output_, 1 << 14));
   return gist.empty() ? how : how + ": " + gist;
