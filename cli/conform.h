@@ -1,6 +1,6 @@
 #pragma once
 
-// What a runtime's author includes, as <conform/conform.h> (docs/backends.md).
+// What a runtime's author includes, as <conform/conform.h> (docs/runtimes.md).
 
 #include <functional>
 #include <map>

@@ -24,7 +24,7 @@ Each operator links to its ordinary case. This writes `bug.md`, `repro.py` and `
 or for the whole folder:
 
 ```sh
-./dev run prove docs/findings/{example} --known none
+conform prove docs/findings/{example} --known none
 ```
 
 | # | operator | subject | impact | what differs | origin | in {newest} |

@@ -14,7 +14,7 @@ INTRODUCTION = """\
 
 The ATen overloads that conform implements itself, with Core ATen's in bold. The other
 implementations have what the installed PyTorch has: `conform list` shows those too.
-[Adding one](adding-an-operator.md) takes three files.
+[Adding one](../CONTRIBUTING.md#adding-a-built-in-operator) takes three files.
 
 This page is generated: `./dev build && python3 docs/operators.py > docs/operators.md`.
 """

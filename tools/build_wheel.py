@@ -78,7 +78,12 @@ def main() -> None:
         pip = [str(environment / "bin/pip"), "wheel", "--quiet", "--no-deps", f"-w{scratch}"]
         subprocess.run([*pip, *flags, ROOT], check=True)
         (wheel,) = Path(scratch).glob("*.whl")
-        repair = [environment / "bin/auditwheel", "repair", f"--plat={PLATFORM}", "--only-plat"]
+        repair: list[str | Path] = [
+            environment / "bin/auditwheel",
+            "repair",
+            f"--plat={PLATFORM}",
+            "--only-plat",
+        ]
         path = {"PATH": f"{environment}/bin:/usr/bin:/bin", "LD_LIBRARY_PATH": f"{environment}/lib"}
         subprocess.run([*repair, f"-w{ROOT / 'dist'}", wheel], check=True, env=path)
 

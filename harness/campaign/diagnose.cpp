@@ -106,8 +106,9 @@ void trace_to_change(Examiner& examiner, Finding& finding) {
 }  // namespace
 
 void diagnose(Examiner& examiner, Finding& finding, const Evidence* seen) {
-  const bool is_minor =
-      severity(finding.kind()) == Severity::Low || !finding.evidence.doubt.empty();
+  const bool is_minor = severity(finding.kind()) == Severity::Low ||
+                        !finding.evidence.doubt.empty() ||
+                        (examiner.other_build && finding.evidence.since == Since::Existing);
   Evidence ordinary = is_minor ? finding.evidence : most_ordinary(examiner, finding, seen);
   ordinary.subject.past = ordinary.reference.past = nullptr;
   ordinary.has_backward = examiner.runs_backward(ordinary.call);

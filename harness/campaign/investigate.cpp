@@ -15,7 +15,10 @@ constexpr std::size_t kExports = 30;
 /// A try at a hang costs time, and one at a crash or after earlier calls a process. Low findings
 /// are many, and programs slow.
 int shrink_budget(const Evidence& evidence) {
-  if (evidence.is_hang()) return 12;
+  // What a baseline has too fails no run, and below high severity its id needs no shrink.
+  const bool is_old =
+      evidence.since == Since::Existing && severity(evidence.mismatch.kind) != Severity::High;
+  if (evidence.is_hang() || is_old) return 12;
   if (evidence.mismatch.kind == Kind::Crash || !evidence.earlier.empty()) return 30;
   constexpr int kBySeverity[] = {60, 200, 600};
   if (!evidence.doubt.empty()) return kBySeverity[0];

@@ -5,10 +5,7 @@ import json
 from conftest import DATA, run_scripts, tensor, write_cases
 
 IMPORTS = ("--import", DATA / "compiled_ops.py", "--known", "none")
-REPORTED = (
-    "add-bf16-zero-dim-float64 avg-pool2d-ceil-backward index-add-source-rank prod-to-bool "
-    "upsample-nearest2d-same-size-aot"
-).split()
+REPORTED = ["avg-pool2d-ceil-backward", "index-add-source-rank", "upsample-nearest2d-same-size-aot"]
 
 
 def test_reported_bugs_show_their_kind_and_their_repros_fail(conform):

@@ -100,7 +100,7 @@ def test_a_corpus_is_packed_minimized_and_left_as_it_is(conform, corpus, tmp_pat
 def test_a_night_fails_only_on_what_is_new(conform, tmp_path):
     def night(wrong, *flags):
         (tmp_path / "ops.py").write_text(f"WRONG = {wrong!r}" + OPERATORS)
-        return conform(*NIGHTLY, *flags, folder=tmp_path, PYTHONDONTWRITEBYTECODE="1")
+        return conform(*NIGHTLY, *flags, folder=tmp_path, PYTHONDONTWRITEBYTECODE="1", CXX="none")
 
     def names(findings):
         return "".join(finding["op"][7] for finding in findings)

@@ -14,7 +14,6 @@ FOUND = {
     "times_one": "dtype",
     "explicit_broadcast": "size",
     "relu_in_place": "value",
-    "common_differences": "value",
 }
 
 

@@ -128,7 +128,7 @@ std::optional<Call> ProgramGenerator::draw_anew(Choices& choices) {
         continue;
     }
     add_further_calls(growth, 0);
-    const Call program = as_call(growth.finished(), schema_->name);
+    Call program = as_call(growth.finished(), schema_->name);
     if (program.op() == schema_->name && ask_(program).returned()) return program;
   }
   return std::nullopt;

@@ -16,6 +16,7 @@ from torch.utils._pytree import tree_map, tree_map_only
 
 from ..api import run_check
 from ..cases import Case, UnrepresentableError, by_name, case_of
+from ..worker.graphs import as_bytes
 from ..worker.subjects.torch_fake import TorchFake
 from ..worker.subjects.torch_symbolic import TorchSymbolic
 from .claims import claim_of, difference
@@ -39,7 +40,7 @@ def at_hints(value: Any) -> Any:
         return value
     sizes, strides = (list(map(at_hints, one)) for one in (value.shape, value.stride()))
     real = torch.empty_strided(sizes, strides, dtype=value.dtype)
-    real.untyped_storage().fill_(0)
+    as_bytes(real).zero_()
     return real
 
 

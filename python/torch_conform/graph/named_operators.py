@@ -39,7 +39,7 @@ def named_in(function: FunctionType) -> Iterator[Any]:
         with contextlib.suppress(ValueError):  # it is empty
             names[name] = cell.cell_contents
     for first, *rest in dotted_names(function.__code__):
-        thing = names.get(first)
+        thing: Any = names.get(first)
         for name in rest:
             if isinstance(thing, ModuleType | OpOverloadPacket | type):
                 thing = getattr(thing, name, thing)
@@ -78,7 +78,8 @@ def parts_of(thing: Any, home: str) -> Iterator[Any]:
 
 def named_operators(transform: Any) -> list[OpOverload]:
     home = getattr(code_of(transform), "co_filename", "")
-    found, seen, waiting = [], set(), [transform]
+    seen: set[int] = set()
+    found, waiting = [], [transform]
     for thing in waiting:
         if id(thing) in seen or len(seen) > MOST_OBJECTS:
             continue

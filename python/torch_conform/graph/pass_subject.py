@@ -56,7 +56,7 @@ def text_of(module: GraphModule) -> str:
 
 
 def is_dense(x: torch.Tensor) -> bool:
-    return x.storage_offset() == 0 and x.permute(x.dim_order()).is_contiguous()
+    return not x.storage_offset() and x.permute(x.dim_order()).is_contiguous()
 
 
 def grown(x: torch.Tensor) -> torch.Tensor:

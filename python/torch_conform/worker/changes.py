@@ -1,4 +1,4 @@
-"""Compares this build with the baseline's, for --changed (docs/regressions.md)."""
+"""Compares this build with the baseline's, for --changed (docs/pytorch.md)."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def files_of_build() -> Files:
         name: file
         for name, module in list(sys.modules.items())
         if name.partition(".")[0] == "torch" or name in IMPORTED.modules
-        if str(file := getattr(module, "__dict__", {}).get("__file__")).endswith(".py")
+        if (file := str(getattr(module, "__dict__", {}).get("__file__"))).endswith(".py")
         if os.path.isfile(file) and (file.startswith(TORCH) or holds_kernels(file))
     }
     ours = (path for path in libraries() if re.search(r"/lib(torch|c10)[^/]*$", path))

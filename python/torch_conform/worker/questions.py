@@ -72,6 +72,8 @@ def public_function(request: Spec) -> str:
 
 def origin_of(request: Spec, question: Spec) -> Any:
     subject = SUBJECTS[request["side"]]
+    if subject.shares_graphs:
+        return None  # a runtime's kernels are out of sight
     if "program" in request:
         origin = locate_in_program(subject, request, question)
     elif subject.stages:

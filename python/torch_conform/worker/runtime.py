@@ -53,7 +53,8 @@ class Runtime:
             if not graphs:
                 from .graphs import Graphs
 
-                graphs.append(Graphs(lambda mode: cls()))
+                runtime: Any = cls
+                graphs.append(Graphs(lambda mode: runtime()))
             return list(graphs[0].run_many(*request))
 
         graphs: list[Any] = []

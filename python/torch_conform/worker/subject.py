@@ -1,4 +1,4 @@
-"""How an implementation in Python announces itself (docs/subjects.md)."""
+"""How an implementation in Python announces itself (docs/runtimes.md)."""
 
 from __future__ import annotations
 

@@ -52,7 +52,12 @@ def is_computed(node: Any) -> bool:
     """Else the export has left an input, a constant or a view of one, and no kernel runs."""
     if not isinstance(node, torch.fx.Node) or node.op != "call_function":
         return False
-    return hasattr(node.target, "_schema") or any(map(is_computed, node.all_input_nodes))
+    is_written_to = not node.all_input_nodes  # the memory for a kernel that returns nothing
+    return (
+        is_written_to
+        or hasattr(node.target, "_schema")
+        or any(map(is_computed, node.all_input_nodes))
+    )
 
 
 @contextlib.contextmanager
