@@ -11,6 +11,7 @@ import torch
 from nnsmith.graph_gen import model_gen
 from nnsmith.materialize import Model
 from nnsmith.narrow_spec import auto_opset
+from torch.fx.experimental.proxy_tensor import make_fx
 from torch_conform.worker.subjects.torch_inductor import set_up_inductor
 
 
@@ -32,9 +33,11 @@ def main() -> None:
             model.refine_weights()
             inputs = {name: torch.from_numpy(x) for name, x in model.make_oracle().input.items()}
             torch._dynamo.reset()
-            torch.compile(torch.fx.symbolic_trace(model.native_model), fullgraph=True)(
+            # This release has no back end for torch.compile, and its models are interpreters.
+            traced = make_fx(model.native_model, _error_on_data_dependent_ops=False)(
                 *inputs.values()
             )
+            torch.compile(traced, fullgraph=True)(*inputs.values())
             log(f"calls {graph.n_compute_inst()} {seed}")
 
 

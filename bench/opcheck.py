@@ -46,9 +46,9 @@ def main() -> None:
         start = time.perf_counter()
         missed = [name for name in faulty if not fails(check, name)]
         seconds = time.perf_counter() - start
-        accused = [name for name in twins if fails(check, name)]
         print(f"{label}: {len(faulty) - len(missed)} of {len(faulty)} in {seconds:.1f} s")
-        print(f"  missed: {missed}\n  twins accused: {accused}")
+        print(f"  missed: {missed}", flush=True)
+        print(f"  twins accused: {[name for name in twins if fails(check, name)]}")
 
 
 if __name__ == "__main__":

@@ -14,9 +14,7 @@ from _conform import ROOT, conform
 HERE = Path(__file__).parent
 LIBRARY = ROOT / ".env/nnsmith"
 PACKAGES = ["nnsmith==0.1.0", "z3-solver", "multipledispatch", "appdirs", "omegaconf>=2.4.0.dev3"]
-OPERATORS = (
-    "add.Tensor mm.default sum.dim_IntList convolution.default slice.Tensor where.self".split()
-)
+OPERATORS = ["add.Tensor", "mm.default", "sum.dim_IntList"]
 
 
 def figures(log: Path) -> str:
