@@ -67,7 +67,7 @@ def test_an_error_names_its_kernel_and_line_with_the_traceback(checked):
     lines = (DATA / "origin_ops.py").read_text().splitlines()
     assert origin["function"] == "fussy" and lines[origin["line"] - 1].strip() == "check_rank(x)"
     assert [frame["function"] for frame in finding["traceback"]][:2] == ["fussy", "check_rank"]
-    assert f"origin_ops.py:{origin['line']}" in checked.stdout
+    assert f"origin_ops.py:{origin['line']}" in (checked.out / "report.html").read_text()
 
 
 def test_one_fault_is_one_group_and_two_faults_of_a_function_are_two(checked):
