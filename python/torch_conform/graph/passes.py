@@ -215,15 +215,11 @@ def check_pass(
             for one in result.ops:
                 made += one["cases"]
                 changed[one["op"]] += max(one["compared"], one.get("mismatched", 0))
-            rates = {one["op"]: changed[one["op"]] for one in result.ops}
-            most = max(rates.values())
-            names = (
-                [op for op in rates if 3 * rates[op] >= most]
-                if most
-                else names
-                if given
-                else sorted({*names, *usual})
-            )
+            tried = [one["op"] for one in result.ops]
+            if most := max(changed[op] for op in tried):
+                names = [op for op in tried if 3 * changed[op] >= most]
+            elif not given:
+                names = sorted({*names, *usual})
     ordered = sorted(findings.values(), key=lambda one: (one.calls, len(one.repro or "")))
     total = sum(changed.values())
     return PassResult(total > 0 and not has_failed, ordered, made, total, dict(+changed))
