@@ -29,10 +29,10 @@ def edited_python(folder: Path, edits: list[Any]) -> Path:
     return python
 
 
-def with_edits(scratch: Path) -> None:
+def with_edits(scratch: Path, flags: list[str]) -> None:
     for edits in (EDITS[:1], EDITS):
         python = edited_python(scratch / str(len(edits)), edits)
-        summary = conform("--python", python, "--baseline", sys.executable, "--changed")
+        summary = conform("--python", python, "--baseline", sys.executable, "--changed", *flags)
         regressions = [one for one in summary["findings"] if one["since"] == "regressed"]
         named = {(one["origin"] or {}).get("function") for one in regressions}
         overloads = {one["op"] for one in summary["ops"]}
@@ -42,7 +42,7 @@ def with_edits(scratch: Path) -> None:
             f"  missed: {sorted(edited - named)}; other regressions: {named - edited}", flush=True
         )
     listed = conform(
-        "--python", python, "--op", *(one["op"] for one in EDITS), "--subject", "torch-fake"
+        "--python", python, "--op", *(one["op"] for one in EDITS), "--subject", "torch-fake", *flags
     )
     new = {(one["op"], one["kind"]) for one in listed["findings"] if not one["known"]}
     print(
@@ -76,7 +76,7 @@ def main() -> None:
         if options.to:
             upgrade(options.to, Path(scratch), flags)
         else:
-            with_edits(Path(scratch))
+            with_edits(Path(scratch), flags)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ namespace conform {
 
 Judge::Judge(const Options& options, std::optional<KnownList> known, const Workbench* workbench)
     : options_(options), known_(std::move(known)) {
-  if (workbench == nullptr) return;
+  // A baseline has answered for the finding's own case, which no witness can better.
+  if (workbench == nullptr || workbench->baseline() != nullptr) return;
   hear_ = std::bind_front(&Hearings::hear, std::make_shared<Hearings>(*workbench));
 }
 

@@ -248,6 +248,7 @@ Campaign::Campaign(const Options& options, Workbench& workbench)
 
   std::optional<ChangedCode> changed;
   if (options.checks_changed) changed = changed_code(workbench, options.pairs);
+  if (changed && !options.ops.empty()) changed->remote.clear();
   std::vector<SchemaPtr> overloads =
       changed ? changed_overloads(*changed, options, workbench.catalog(), session->run())
               : select_overloads(operators_of(options, corpus, workbench.catalog()),
@@ -273,13 +274,7 @@ Campaign::Campaign(const Options& options, Workbench& workbench)
         throw InputError("--calls: {} takes single calls only", side);
     }
   }
-  // Our own kernels know nothing of what PyTorch has in Python.
-  const auto has_ours = [&](const Task& task) {
-    return workbench.is_native(task.pair.subject) || workbench.is_native(task.pair.reference);
-  };
-  if (changed && changed->is_only_python && options.pairs.subjects.empty() &&
-      !std::ranges::all_of(tasks, has_ours))
-    std::erase_if(tasks, has_ours);
+  if (changed) changed->apportion(tasks, options.pairs, workbench, session->run());
   key = digest_of(decisive + join(options.against, " ") + digest_of_names(overloads));
 }
 
@@ -287,10 +282,6 @@ CheckSettings Campaign::settings() const {
   CheckSettings settings = options.check;
   settings.corpus = corpus;
   settings.programs.companions = named_overloads;
-  // Code that many overloads reach is tried through all of them.
-  constexpr double kOverloadsInFull = 40;
-  if (options.checks_changed)
-    settings.share_of_usual = std::clamp(kOverloadsInFull / std::ssize(named_overloads), 0.25, 1.0);
   if (settings.time) *settings.time -= time_running();
   return settings;
 }

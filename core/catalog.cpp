@@ -89,6 +89,9 @@ Catalog::Catalog(std::string_view listing) {
     entries_[std::move(name)] = {std::move(text), std::move(tags)};
   }
   for (const auto& [name, entry] : entries_) names_.push_back(name);
+  // Steps of programs, and no operators to check: so they are found, and not listed.
+  for (auto& [text, tags] : read_rows(embedded_text(operator_files(), "arithmetic.txt")))
+    entries_.try_emplace(overload_name(text), Entry{text});
 }
 
 const Catalog& Catalog::bundled() {

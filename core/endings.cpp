@@ -30,7 +30,7 @@ constexpr GapWords kGapWords[]{
     {"worker-error", "conform's own worker raised an exception"},
     {"no-backward", "the reference has no backward pass for the call"},
     {"refused-data", "the reference refuses data that the subject does not have"},
-    {"spared", "the reference refuses it as it did many, so the subject was not asked"}};
+    {"spared", "the reference refuses it as it did many, or the baseline fails on it too"}};
 
 }  // namespace
 

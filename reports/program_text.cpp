@@ -2,12 +2,20 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "core/text.h"
 #include "reports/escape.h"
 #include "reports/repro/source.h"
 
 namespace conform {
 namespace {
+
+/// Tracers follow a size through these, and not through the operators of those names.
+const std::map<std::string, std::string> kArithmetic{
+    {"aten::add.int", "{} + {}"},       {"aten::sub.int", "{} - {}"},
+    {"aten::mul.int", "{} * {}"},       {"aten::floordiv.int", "{} // {}"},
+    {"aten::remainder.int", "{} % {}"}, {"aten::Float.int", "torch.sym_float({})"}};
 
 std::string step_text(const Call& call, const std::string& prefix) {
   std::vector<std::string> arguments;
@@ -23,6 +31,10 @@ std::string step_text(const Call& call, const std::string& prefix) {
                         : repro::is_identifier(parameter.name)
                             ? parameter.name + "=" + text
                             : fmt::format("**{{{}: {}}}", python_string(parameter.name), text));
+  }
+  if (const auto found = kArithmetic.find(call.op()); found != kArithmetic.end()) {
+    arguments.resize(2);
+    return fmt::format(fmt::runtime(found->second), arguments[0], arguments[1]);
   }
   const std::string function = repro::operator_source(*call.schema);
   return fmt::format("{}{}({})", function.starts_with("torch.ops.") ? prefix : "",

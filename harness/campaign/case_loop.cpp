@@ -11,6 +11,8 @@ namespace {
 
 bool is_thrifty(const Case& one) { return !one.is_stored && one.drawn.origin != Origin::Given; }
 
+bool is_on_the_baseline(const Evidence& evidence) { return evidence.since == Since::Existing; }
+
 }  // namespace
 
 CaseLoop::CaseLoop(const Task& task, Implementation& subject, Implementation& reference,
@@ -140,8 +142,11 @@ void CaseLoop::conclude(const Case& one, Verdict verdict, const Observer& observ
   if (one.is_given && verdict.no_verdict && verdict.no_verdict->gap == Gap::OutOfTime)
     verdict.no_verdict->gap = Gap::NotRun;
   passed_.consider(one, verdict);
-  if (mirror_) mirror_->consider(one, verdict);
+  if (mirror_ && !task_.seeks_only_regressions) mirror_->consider(one, verdict);
   for (Evidence& evidence : verdict.evidence) evidence.since = examiner.since_of(evidence);
+  if (task_.seeks_only_regressions && std::erase_if(verdict.evidence, is_on_the_baseline) > 0)
+    verdict.no_verdict = {Gap::Spared, "the baseline fails in the same way"};
+  if (one.is_given && verdict.reference.returned()) collector.note_example();
   if (observe) observe(one, verdict);
   examiner.terms.is_given = false;
   for (Evidence& evidence : verdict.evidence) evidence.is_given = one.is_given;
@@ -153,6 +158,7 @@ void CaseLoop::conclude(const Case& one, Verdict verdict, const Observer& observ
   for (Evidence& death : examiner.take_deaths_aside()) {
     // An `out=` form is drawn by way of its sibling, whose deaths are its own task's to find.
     if (death.call.op() != task_.schema->name) continue;
+    if (task_.seeks_only_regressions && examiner.since_of(death) == Since::Existing) continue;
     death.doubt = examiner.doubt_about(death);
     collector.add_death_aside(death);
   }

@@ -9,6 +9,12 @@ struct ChangedCode {
   std::vector<std::string> patterns;  ///< as for --op; never empty
   std::vector<std::string> notes;
   bool is_only_python = true;
+  /// Those of them that reach the change only by way of nearer ones.
+  std::set<std::string> remote;
+
+  /// Gives the cases to the tasks that are nearest to the change, and notes what the others lose.
+  void apportion(std::vector<Task>& tasks, const PairChoice& pairs, const Workbench& workbench,
+                 RunResults& run) const;
 };
 
 /// Compares the two builds, and leaves the functions that differ with the workbench.

@@ -5,11 +5,13 @@
 #include <cmath>
 #include <future>
 #include <limits>
+#include <mutex>
 
 #include "core/text.h"
 #include "harness/campaign/case_loop.h"
 #include "harness/generate/sweep.h"
 #include "harness/run/interrupt.h"
+#include "harness/triage/causes.h"
 
 namespace conform {
 namespace {
@@ -26,14 +28,21 @@ std::int64_t cases_per_signature(const Task& task, const Examiner& examiner,
                                   kMostCases);
 }
 
-TaskResult run_task(const Task& task, const CheckSettings& settings, const Catalog& catalog,
+TaskResult run_task(const Task& task, const CheckSettings& settings, std::uint64_t seed,
                     Sides& sides, const Deadlines& deadlines, const OnResult& on_result) {
   constexpr Seconds kBetweenReports{10};
+  constexpr Seconds kLongestDiagnosis{45};
   if (const auto reason = obstacle_to(task)) return skipped(task, *reason);
+  const Catalog& catalog = sides.workbench().catalog();
   CaseLoop loop(task, sides, Collector::Keep::Smallest, deadlines);
+  // To confirm and trace what a compiler gets wrong takes many compilations.
+  if (deadlines.turn && loop.examiner.subject().compiles_graphs()) {
+    loop.deadlines.turn = std::min(
+        *deadlines.turn, *deadlines.run - std::min(deadlines.share / 6, kLongestDiagnosis));
+  }
   const DrawOptions options = draw_options(task, loop.examiner, settings);
   GeneratedCases cases(task.schema, catalog, options, loop.examiner, settings.corpus,
-                       seed_of(task, settings.seed), case_budget(task, loop.examiner, settings));
+                       seed_of(task, seed), case_budget(task, loop.examiner, settings));
   if (settings.programs.most_calls > 1) {
     cases.make_programs(task.schema, catalog, settings.programs);
   } else if (options.extreme_values) {
@@ -51,7 +60,8 @@ TaskResult run_task(const Task& task, const CheckSettings& settings, const Catal
   loop.run(cases, report_now_and_then);
   // Where a usual budget has shown several faults, another is likely to show more.
   constexpr int kMostRounds = 4;
-  const bool may_go_on = !settings.cases && !settings.time && !loop.examiner.compiles();
+  const bool may_go_on =
+      !settings.cases && !settings.time && !loop.examiner.compiles() && !loop.examiner.other_build;
   for (int round = 1, causes = 1; may_go_on && round < kMostRounds; ++round) {
     const int before = std::exchange(causes, loop.collector.serious_causes());
     if (causes <= before) break;
@@ -59,6 +69,36 @@ TaskResult run_task(const Task& task, const CheckSettings& settings, const Catal
     loop.run(cases, report_now_and_then);
   }
   return loop.result();
+}
+
+/// Each task on several jobs at once, with other cases on each.
+std::vector<TaskResult> check_in_streams(const std::vector<Task>& tasks, std::size_t streams,
+                                         const CheckSettings& settings, const Workbench& workbench,
+                                         const OnResult& on_result) {
+  std::vector<Task> all;
+  for (const Task& task : tasks) all.insert(all.end(), streams, task);
+  std::vector<std::optional<TaskResult>> latest(all.size());
+  std::vector<TaskResult> results(tasks.size());
+  std::mutex mutex;
+  const auto run = [&](std::size_t index, Sides& sides, const Deadlines& deadlines) {
+    const OnResult report = [&](const TaskResult& part) {
+      const std::lock_guard lock(mutex);
+      latest[index] = part;
+      TaskResult& whole = results[index / streams] = {};
+      bool is_cut_short = false;
+      for (const auto& one : std::span(latest).subspan(index - index % streams, streams)) {
+        if (one) merge_task(whole, *one);
+        is_cut_short |= !one || one->summary.is_cut_short;
+      }
+      whole.summary.is_cut_short = is_cut_short;
+      if (on_result) on_result(whole);
+    };
+    const std::uint64_t seed = settings.seed + (std::uint64_t{index % streams} << 40);
+    report(run_task(all[index], settings, seed, sides, deadlines, report));
+    return TaskResult{};
+  };
+  run_tasks(all, settings, workbench, {}, run);
+  return results;
 }
 
 }  // namespace
@@ -72,7 +112,7 @@ std::int64_t case_budget(const Task& task, const Examiner& examiner,
   // To a compiler a custom operator is one node, with few ways through it.
   constexpr std::int64_t kCasesForOneNode = 40;
   if (task.schema->is_custom() && examiner.subject().compiles_graphs()) return kCasesForOneNode;
-  return std::llround(settings.share_of_usual *
+  return std::llround(task.share_of_usual *
                       std::min(examiner.subject().usual_cases, examiner.reference().usual_cases));
 }
 
@@ -115,9 +155,13 @@ TaskResult skipped(const Task& task, const std::string& reason) {
 
 std::vector<TaskResult> check(const std::vector<Task>& tasks, const CheckSettings& settings,
                               const Workbench& workbench, const OnResult& on_result) {
+  // A count of cases promises the same findings for any number of jobs, and a given case runs once.
+  const std::size_t streams = settings.jobs / std::max<std::size_t>(tasks.size(), 1);
+  if (streams > 1 && settings.time && !settings.cases && settings.corpus.empty())
+    return check_in_streams(tasks, streams, settings, workbench, on_result);
   return run_tasks(tasks, settings, workbench, on_result,
                    [&](std::size_t index, Sides& sides, const Deadlines& deadlines) {
-                     return run_task(tasks[index], settings, workbench.catalog(), sides, deadlines,
+                     return run_task(tasks[index], settings, settings.seed, sides, deadlines,
                                      on_result);
                    });
 }

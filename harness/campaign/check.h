@@ -21,8 +21,6 @@ struct CheckSettings {
   std::vector<Call> corpus;
   bool without_seeds = false;
   ProgramOptions programs;
-  /// Of the sides' usual cases, where neither `cases` nor `time` is given.
-  double share_of_usual = 1;
 };
 
 /// Gets a task's results when it ends, and now and then those so far, marked as cut short. Several

@@ -10,6 +10,7 @@
 #include "harness/edit/roles.h"
 #include "harness/edit/tensor_edits.h"
 #include "harness/triage/causes.h"
+#include "harness/triage/garbage.h"
 #include "harness/triage/ordinary.h"
 #include "harness/triage/traits.h"
 
@@ -106,7 +107,8 @@ void Collector::keep_if_least_odd(const Evidence& evidence, const Finding* known
   // Nothing has checked that the arguments of such a call suit each other.
   constexpr int kIfUnchecked = 50;
   const int oddness = oddities_of(evidence).weight +
-                      (tampered && is_internal(*evidence.call.schema) ? kIfUnchecked : 0);
+                      (tampered && is_internal(*evidence.call.schema) ? kIfUnchecked : 0) +
+                      (!has_example_ && is_guesswork(evidence) ? kIfUnchecked : 0);
   const std::string cause = known != nullptr ? known->cause() : std::to_string(least_odd_.size());
   const auto kept = least_odd_.find(cause);
   if (kept != least_odd_.end() && kept->second.first <= oddness) return;
@@ -132,6 +134,19 @@ void Collector::diagnose_findings() {
   least_odd_.clear();
 }
 
+/// A fake kernel that is wrong on nearly every call is so on the sensible ones too.
+void Collector::doubt_guesses(const OpSummary& summary) {
+  constexpr std::int64_t kMismatchesForEachAgreement = 8;
+  for (Finding& finding : findings_) {
+    if (finding.garbage == kOnlyOnGuesses) finding.garbage.clear();
+    const bool is_the_rule = finding.kind() != Kind::Crash &&
+                             finding.count >= kMismatchesForEachAgreement * summary.endings.agreed;
+    if (finding.garbage.empty() && !has_example_ && !is_the_rule &&
+        is_guesswork(finding.ordinary()))
+      finding.garbage = kOnlyOnGuesses;
+  }
+}
+
 bool Collector::may_hide_another_cause(const Finding& finding, const Evidence& evidence) {
   const Traits needed = needed_arguments(finding);
   auto& [probes, shrinks] = tries_with_arguments_[finding.cause()];
@@ -152,8 +167,9 @@ bool Collector::may_hide_another_cause(const Finding& finding, const Evidence& e
 }
 
 int Collector::serious_causes() const {
-  return static_cast<int>(std::ranges::count_if(findings_, [](const Finding& one) {
-    return severity(one.kind()) > Severity::Low && one.evidence.doubt.empty();
+  return static_cast<int>(std::ranges::count_if(findings_, [&](const Finding& one) {
+    return severity(one.kind()) > Severity::Low && one.evidence.doubt.empty() &&
+           (has_example_ || !is_guesswork(one.evidence));
   }));
 }
 
@@ -164,17 +180,20 @@ void Collector::add_death_aside(const Evidence& evidence) {
 /// A death is often the doing of an earlier call, so it is confirmed before any work goes into it.
 void Collector::add_crash(const Evidence& evidence, bool tampered, Finding* known) {
   if (known == nullptr && evidence.is_hang()) return add_hang(evidence, tampered);
+  // Each try costs a process, and such a death will be of low severity whatever they tell.
+  const bool is_minor = !has_example_ && is_guesswork(evidence);
   // A death that its call alone brings about says more than those before it that needed luck.
-  const bool may_say_more =
-      known == nullptr || (needs_more_than_its_call(known->evidence) && !evidence.is_hang());
+  const bool may_say_more = known == nullptr || (needs_more_than_its_call(known->evidence) &&
+                                                 !evidence.is_hang() && !is_minor);
   if (may_say_more && shows_every_time(examiner_, evidence) &&
       (known == nullptr || shows_every_time(examiner_, evidence))) {
-    Finding finding = investigate(evidence, tampered);
+    Finding finding = is_minor ? as_found(evidence, tampered) : investigate(evidence, tampered);
     if (finding.evidence.call != evidence.call && !shows_every_time(examiner_, finding.evidence))
       finding.evidence = evidence;
     merge_finding(findings_, std::move(finding));
   } else if (known == nullptr) {
-    merge_finding(findings_, explain(evidence, tampered));
+    merge_finding(findings_, is_minor ? as_found(as_intermittent(examiner_, evidence), tampered)
+                                      : explain(evidence, tampered));
   } else {
     ++known->count;
     known->only_when_tampered &= tampered;
@@ -291,6 +310,7 @@ std::vector<Finding> Collector::confirmed(OpSummary& summary) {
     summary.unconfirmed += finding.count;
   }
   diagnose_findings();
+  doubt_guesses(summary);
   return findings_;
 }
 

@@ -28,6 +28,8 @@ class Collector {
   std::optional<NoVerdict> add(const Evidence& evidence, bool tampered);
   /// A death on a call that was no case.
   void add_death_aside(const Evidence& evidence);
+  /// The user has given a valid call, so that generated ones are more than guesses.
+  void note_example() { has_example_ = true; }
   int serious_causes() const;
   /// The findings so far, each with what fresh processes need to show it again.
   std::vector<Finding> confirmed(OpSummary& summary);
@@ -47,6 +49,7 @@ class Collector {
   void keep_if_least_odd(const Evidence& evidence, const Finding* known, bool tampered);
   /// Those that have no diagnosis, or that a less odd case has shown since.
   void diagnose_findings();
+  void doubt_guesses(const OpSummary& summary);
   Finding as_found(const Evidence& evidence, bool tampered) const;
   bool is_out_of_time() const { return must_stop(examiner_.terms.cutoff); }
 
@@ -54,6 +57,7 @@ class Collector {
   Keep keep_;
   const Deadlines& deadlines_;
   std::vector<Finding> findings_;
+  bool has_example_ = false;
   std::map<std::string, Call> confirmed_;                            ///< by id
   std::map<std::string, Evidence> before_shrinking_;                 ///< by id
   std::map<std::string, std::pair<int, int>> tries_with_arguments_;  ///< by cause

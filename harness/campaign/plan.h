@@ -42,6 +42,10 @@ struct Task {
   SchemaPtr schema;
   Pair pair;
   std::optional<std::string> skipped;  ///< why it is not run
+  /// Of the sides' usual cases, where neither --cases nor --time is given.
+  double share_of_usual = 1;
+  /// What the baseline has too is then no finding, and its own findings are not looked for.
+  bool seeks_only_regressions = false;
 };
 
 inline TaskKey key_of(const Task& task) { return {task.schema->name, task.pair}; }

@@ -1,10 +1,14 @@
 #include "harness/generate/variety.h"
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 
+#include "core/program.h"
 #include "core/reach.h"
 #include "core/text.h"
 #include "harness/edit/call_edits.h"
+#include "harness/edit/roles.h"
 
 namespace conform {
 namespace {
@@ -12,7 +16,7 @@ namespace {
 constexpr int kCombinationBits = 19;
 constexpr std::uint64_t kMixer = 0x9e3779b97f4a7c15;
 
-enum class Mark { Word, Number, Rank, Layout, DType, Thin, Beside };
+enum class Mark { Word, Number, Rank, Layout, DType, Thin, Beside, Step };
 
 int kind_of_dtype(DType dtype) {
   return dtype == DType::Float32 || dtype == DType::Float64 ? -1
@@ -27,6 +31,51 @@ int thinness(const TensorSpec& tensor) {
     if (tensor.sizes[dim] == 1) most = std::max(most, tensor.strides[dim] == plain[dim] ? 1 : 2);
   }
   return most;
+}
+
+std::uint64_t mark_of(std::uint64_t owner, Mark mark, std::uint64_t which) {
+  const std::uint64_t sum = (owner + static_cast<int>(mark)) * kMixer + which;
+  return (sum ^ sum >> 29) * kMixer ^ sum >> 32;
+}
+
+/// What a compiler does with such a call, which is alike for many operators.
+std::uint64_t kind_of_step(const Call& call) {
+  const Schema& schema = *call.schema;
+  if (schema.is_in_place()) return 0;
+  if (schema.has_tag("pointwise")) return uses_of(call).size() > 1 ? 1 : 2;
+  if (uses_of(call).empty()) return 3;
+  const bool is_view = !schema.results.empty() && !schema.results[0].alias_set.empty();
+  return is_view ? 4 : schema.has_tag("reduction") ? 5 : 6;
+}
+
+std::uint64_t kind_of_number(double number) {
+  constexpr double kLarge = 1 << 15;
+  return std::abs(number) > kLarge ? 4 : number < 0 ? 0 : number == 0 ? 1 : number == 1 ? 2 : 3;
+}
+
+/// The first input, and the kind and the constants of each call by its distance from the named one.
+std::vector<std::uint64_t> marks_of_program(const Call& whole) {
+  const Program program = program_of(whole);
+  const auto named = std::ranges::find(program.calls, whole.op(), &Call::op);
+  std::set<std::uint64_t> marks;
+  for (auto call = program.calls.begin(); call != program.calls.end(); ++call) {
+    const std::uint64_t place = kMixer * std::clamp<std::ptrdiff_t>(call - named, -2, 2);
+    const std::uint64_t step = mark_of(place, Mark::Step, kind_of_step(*call));
+    marks.insert(step);
+    for_each_value(*call, [&](const Parameter& parameter, const Value& value) {
+      if (!value.is<Scalar>() || role_of(parameter) == Role::Dimension) return;
+      const std::uint64_t kind = kind_of_number(value.as<Scalar>().to_double());
+      if (call == named || parameter.type.base == BaseType::Tensor)
+        marks.insert(mark_of(step, Mark::Number, kind));
+    });
+  }
+  if (!program.inputs.empty()) {
+    const TensorSpec& first = program.inputs[0];
+    marks.insert({mark_of(1, Mark::Rank, std::min<std::int64_t>(first.rank(), 3)),
+                  mark_of(1, Mark::Layout, first.has_plain_layout() ? 1 : 0),
+                  mark_of(1, Mark::DType, kind_of_dtype(first.dtype))});
+  }
+  return {marks.begin(), marks.end()};
 }
 
 template <typename Visit>
@@ -48,14 +97,13 @@ void for_each_combination(const Call& call, const Visit& visit) {
 }  // namespace
 
 std::vector<std::uint64_t> marks_of(const Call& call) {
+  if (call.schema->program) return marks_of_program(call);
   std::vector<std::uint64_t> marks;
   const TensorSpec* first = nullptr;
   for_each_value(call, [&](const Parameter& parameter, const Value& value) {
     const std::uint64_t argument = stable_hash(parameter.name);
     const auto add = [&](Mark mark, auto which) {
-      const std::uint64_t sum =
-          (argument + static_cast<int>(mark)) * kMixer + static_cast<std::uint64_t>(which);
-      marks.push_back((sum ^ sum >> 29) * kMixer ^ sum >> 32);
+      marks.push_back(mark_of(argument, mark, static_cast<std::uint64_t>(which)));
     };
     if (value.is<None>()) add(Mark::Word, 0);
     if (value.is<std::string>()) add(Mark::Word, stable_hash(value.as<std::string>()));

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/passed_call.h"
+#include "core/program.h"
 #include "harness/compare/symptom.h"
 #include "harness/compare/values.h"
 #include "harness/edit/call_edits.h"
@@ -48,6 +49,10 @@ NoVerdict why_declined(const Outcome& outcome) {
 
 bool is_compiled_in(const Mode& mode, const Call& call) {
   constexpr int kPoorlyMixedBits = 20;
+  // On static sizes, a size that is used as a number is a constant like any other.
+  if (call.schema->program &&
+      std::ranges::count(call.schema->program->calls, "aten::sym_size.int", &Call::op) > 0)
+    return true;
   return (hash_without_sizes(call) >> kPoorlyMixedBits) % mode.period == 0;
 }
 

@@ -53,6 +53,39 @@ std::string absurd_argument(const Call& call) {
   return reason;
 }
 
+bool is_guesswork(const Evidence& evidence) {
+  const Call& call = evidence.call;
+  if (!call.schema->is_custom() || !is_internal(*call.schema) || evidence.is_given ||
+      evidence.is_regression())
+    return false;
+  bool has_positions = false;
+  bool has_a_negative = false;
+  std::size_t guesses = 0;
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    const Parameter& parameter = call.schema->arguments[i];
+    if (call.is_default(i) || parameter.type.base == BaseType::Bool) continue;
+    for_each_item(call.arguments[i], [&](const Value& item) {
+      guesses += item.is<TensorSpec>() || item.is<Scalar>() ? 1 : 0;
+      has_positions |= item.is<TensorSpec>() && positions_in(parameter) != Positions::None;
+      has_a_negative |= item.is<Scalar>() && parameter.type.is_integer() &&
+                        role_of(parameter) != Role::Dimension && item.as<Scalar>().to_int() < 0;
+    });
+  }
+  switch (evidence.mismatch.kind) {
+    case Kind::Crash:
+    case Kind::RejectsValid:
+      return guesses > 1 || has_empty_tensor(call);
+    case Kind::Size:
+    case Kind::Symbolic:
+    case Kind::DType:
+    case Kind::Stride:
+    case Kind::Value:
+      return has_positions || has_a_negative;
+    default:
+      return false;
+  }
+}
+
 std::string garbage_reason(const Evidence& evidence, bool only_when_tampered) {
   const Kind kind = evidence.mismatch.kind;
   if (!evidence.doubt.empty()) return evidence.doubt;

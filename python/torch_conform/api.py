@@ -132,7 +132,8 @@ def check(
             "corpus": corpus,
             "out": [folder],
         }
-        result = run_check(flags, folder, keeps_folder=out is not None)
+        may_compile = "torch-aot" in subjects if subjects else not pattern.startswith("aten")
+        result = run_check(flags, folder, keeps_folder=out is not None, may_compile=may_compile)
         if accepting and not result.passed:
             accept_findings(folder, accepting)
             return dataclasses.replace(result, passed=True)
@@ -147,9 +148,10 @@ def run_check(
     folder: Path,
     keeps_folder: bool = False,
     command: Sequence[str] = (),
+    may_compile: bool = False,
 ) -> Result:
     words = [f"--{flag}={one}" for flag in flags for one in flags[flag] if one is not None]
-    done = run_program([*command, *words])
+    done = run_program([*command, *words], may_compile)
     if done.returncode not in (0, 1):
         raise ConformError(done.stderr.strip() or f"conform ended with status {done.returncode}")
     gone = re.compile(r"^(  replay: |  repro: |Report: ).*\n", re.MULTILINE)

@@ -15,7 +15,9 @@ from typing import NoReturn
 import torch
 
 from .program import find_program
+from .worker.catalog import listing
 from .worker.startup import warm_up
+from .worker.subjects.torch_aot import compile_once
 from .worker.supervisor import supervise
 
 
@@ -38,11 +40,20 @@ def become_supervisor(control: socket.socket) -> NoReturn:
         os._exit(1)
 
 
-def run_program(arguments: list[str]) -> subprocess.CompletedProcess[str]:
+def pay_once(may_compile: bool) -> None:
+    """For what every fork would else do again."""
+    warm_up()
+    listing()
+    if may_compile:
+        with contextlib.suppress(Exception):  # the worker will say why it cannot compile
+            compile_once()
+
+
+def run_program(arguments: list[str], may_compile: bool) -> subprocess.CompletedProcess[str]:
     ours, theirs = socket.socketpair()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        warm_up()  # here, so that it is paid for once
+        pay_once(may_compile)
         pid = os.fork()
     if pid == 0:
         theirs.close()

@@ -134,6 +134,22 @@ std::optional<Call> ProgramGenerator::draw_anew(Choices& choices) {
   return std::nullopt;
 }
 
+std::optional<Call> ProgramGenerator::draw_varied(Choices& choices) {
+  constexpr int kRivals = 4;
+  std::optional<Call> best;
+  double most = -1;
+  for (int left = options_.cases_per_signature > 0 ? kRivals : 1; left > 0; --left) {
+    std::optional<Call> rival = draw_anew(choices);
+    // An empty tensor has no values that could be wrong.
+    const double variety = !rival ? -1 : variety_.of(*rival) / (has_empty_tensor(*rival) ? 3 : 1);
+    if (variety <= most) continue;
+    most = variety;
+    best = std::move(rival);
+  }
+  if (best) variety_.add(*best);
+  return best;
+}
+
 std::optional<Call> ProgramGenerator::varied(Choices& choices, const Call& parent) {
   Draw draw(choices, options_);
   const std::size_t how = draw.weighted({35, 25, 40});
@@ -170,7 +186,7 @@ Drawn ProgramGenerator::next(Choices& choices) {
     const std::size_t one = choices.below(count);
     program = varied(choices, parents_[std::max<std::size_t>(one, choices.below(count))]);
   }
-  for (int tried = 0; !program && tried < 3; ++tried) program = draw_anew(choices);
+  for (int tried = 0; !program && tried < 3; ++tried) program = draw_varied(choices);
   if (!program) return last_refused_ ? *last_refused_ : generator_of(schema_).next(choices);
   if (options_.cases_per_signature > 0) compiled_ = program;
   return {*std::move(program), Origin::InStep};

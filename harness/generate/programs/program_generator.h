@@ -30,6 +30,8 @@ class ProgramGenerator {
   void add_further_calls(Growth& growth, std::size_t until_room);
   Generator& generator_of(const SchemaPtr& schema);
   std::optional<Call> draw_anew(Choices& choices);
+  /// Of a few, the one that is least like those before it, if the subject is slow.
+  std::optional<Call> draw_varied(Choices& choices);
   std::optional<Call> varied(Choices& choices, const Call& parent);
 
   SchemaPtr schema_;
@@ -42,6 +44,7 @@ class ProgramGenerator {
   std::optional<Drawn> last_refused_;
   /// To be run once more, with other values.
   std::optional<Call> compiled_;
+  Variety variety_;
   std::vector<Call> parents_;
   std::unordered_set<std::uint64_t> branches_;
   std::int64_t observed_ = 0;

@@ -130,6 +130,19 @@ bool add_unary(Growth& g, const Held& x) {
       {{"self", x.use()}});
 }
 
+/// One of its sizes, or what Python's arithmetic makes of that. It leaves room for a use.
+bool add_number_from_size(Growth& g, const Held& x) {
+  Draw& draw = g.draw;
+  if (g.room() < 2 || !g.add("sym_size.int", {{"self", x.use()}, {"dim", some_dim(draw, x)}}))
+    return false;
+  while (g.room() > 1 && draw.chance(55)) {
+    const char* op = draw.pick({"add.int", "sub.int", "mul.int", "floordiv.int", "remainder.int"});
+    const int other = draw.pick({2, 3, 4, 5, -2});
+    if (!g.add(op, {{"a", g.last()}, {"b", other}})) break;
+  }
+  return true;
+}
+
 /// With a number, another tensor, a constant one, or a size.
 bool add_binary(Growth& g, const Held& x) {
   Draw& draw = g.draw;
@@ -140,8 +153,10 @@ bool add_binary(Growth& g, const Held& x) {
   if (how == 1) other = g.operand_beside(x);
   if (how == 2 && add_constructor(g, dtype, draw.broadcastable_to(x.tensor.sizes)))
     other = g.last();
-  if (how == 3 && g.add("sym_size.int", {{"self", x.use()}, {"dim", some_dim(draw, x)}}))
+  if (how == 3 && add_number_from_size(g, x)) {
+    if (g.room() > 1 && draw.chance(60)) g.add("Float.int", {{"a", g.last()}});
     other = g.last();
+  }
   const char* op =
       how == 1 || how == 2
           ? draw.pick({"add.Tensor", "add.Tensor", "mul.Tensor", "mul.Tensor", "sub.Tensor",
@@ -261,11 +276,17 @@ bool add_size_from_data(Growth& g, const Held& x) {
 }
 
 bool add_use_of_a_size(Growth& g, const Held& x) {
-  if (g.room() < 2 || !g.add("sym_size.int", {{"self", x.use()}, {"dim", some_dim(g.draw, x)}}))
-    return false;
-  return g.draw.chance(50)
-             ? g.add("arange.default", {{"end", g.last()}})
-             : g.add("reshape.default", {{"self", x.use()}, {"shape", Value::List{g.last(), -1}}});
+  if (!add_number_from_size(g, x)) return false;
+  const SameAs number = g.last();
+  switch (g.draw.below(3)) {
+    case 0:
+      return g.add("arange.default", {{"end", number}});
+    case 1:
+      return g.add("slice.Tensor",
+                   {{"self", x.use()}, {"dim", some_dim(g.draw, x)}, {"end", number}});
+    default:
+      return g.add("reshape.default", {{"self", x.use()}, {"shape", Value::List{number, -1}}});
+  }
 }
 
 }  // namespace

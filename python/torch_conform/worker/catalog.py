@@ -41,28 +41,36 @@ def custom_tags(name: str) -> list[str]:
     return ["native"] * is_native(name) + ["without_autograd"] * (not has_autograd)
 
 
-def describe(name: str, schema: torch.FunctionSchema, decomposed: set[str]) -> str:
+def schema_and_tags(name: str) -> tuple[str, list[str]]:
     base, _, overload = name.partition(".")
     tags = [tag.name for tag in torch._C._get_operation_overload(base, overload)[2]]
     if is_composite(name):
         tags.append("composite")
     if not name.startswith("aten::"):
         tags += custom_tags(name)
-    if name in decomposed:
-        tags.append("decomposed")
-    kept = sorted(set(tags) - {"pt2_compliant_tag"})
-    return f"{schema}\t{' '.join(kept)}".replace("\n", " ").rstrip()
+    return str(torch._C._get_schema(base, overload)), tags
+
+
+#: Others may be defined anew, as tests do.
+of_pytorchs = functools.cache(schema_and_tags)
+
+
+def describe(name: str, decomposed: set[str]) -> str:
+    is_pytorchs = name.startswith(("aten::", "prims::", "quantized::"))
+    schema, tags = of_pytorchs(name) if is_pytorchs else schema_and_tags(name)
+    kept = {*tags, *["decomposed"] * (name in decomposed)} - {"pt2_compliant_tag"}
+    return f"{schema}\t{' '.join(sorted(kept))}".replace("\n", " ").rstrip()
 
 
 def listing() -> list[str]:
     """A line for each overload: its schema, a tab and its tags."""
     names = {*torch._C._dispatch_get_all_op_names(), *SCRIPT_OVERLOADS}
-    schemas = {
-        f"{schema.name}.{schema.overload_name}".rstrip("."): schema
+    with_schema = {
+        f"{schema.name}.{schema.overload_name}".rstrip(".")
         for schema in torch._C._jit_get_all_schemas()
     }
     decomposed = {operator.name() for operator in decomposition_table}
-    return [describe(name, schemas[name], decomposed) for name in sorted(names & schemas.keys())]
+    return [describe(name, decomposed) for name in sorted(names & with_schema)]
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import filecmp
+import functools
 import os
 import re
 import sys
@@ -26,6 +27,8 @@ Files = dict[str, dict[str, str]]
 SHARED = ("_subclasses", "fx/experimental", "_dispatch", "_library", "_ops.py", "library.py")
 COMPILER = ("_dynamo", "_inductor", "_functorch", "_export", "export", "onnx", "fx")
 MOST_NAMED = 8
+#: For each statement that differs.
+MOST_NEAR = 4
 
 
 def files_of_build() -> Files:
@@ -74,6 +77,14 @@ def mentioned_in(statement: Statement) -> list[Any]:
     return [getattr(one, name) for one in packets if one for name in one.overloads()]
 
 
+def checkable(ops: list[Any]) -> list[str]:
+    return [op.name() for op in ops if op.namespace == "aten" or op.name() in IMPORTED.ops]
+
+
+def as_patterns(names: set[str]) -> list[str]:
+    return [name if "." in name or name == "core" else f"{name}.default" for name in names]
+
+
 def some_of(names: list[str]) -> str:
     more = len(names) - MOST_NAMED
     return ", ".join(names[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
@@ -87,7 +98,9 @@ def has_untold_kernel(name: str) -> bool:
 class Comparison:
     def __init__(self, compiles: bool) -> None:
         self.shared = tuple(TORCH + part for part in SHARED + (COMPILER if compiles else ()))
+        #: The overloads that are nearest to a change or may be, and all that reach one.
         self.names: set[str] = set()
+        self.reached: set[str] = set()
         self.functions: list[Site] = []
         self.untied: list[str] = []
         self._reach: Reach | None = None
@@ -96,23 +109,24 @@ class Comparison:
         is_pytorchs = file.startswith(TORCH) or re.search(r"/lib(torch|c10)[^/]*$", file)
         self.names |= {"core"} if is_pytorchs and file not in IMPORTED.libraries else IMPORTED.ops
 
-    def reaching(self, is_meant: Callable[[FunctionType], bool]) -> list[Any]:
+    def reaching(self, is_meant: Callable[[FunctionType], bool], directly: bool) -> list[str]:
         if not self._reach:
             names = torch._C._dispatch_get_all_op_names()
             ours = [name for name in names if name.startswith("aten::") or name in IMPORTED.ops]
             self._reach = Reach(list(map(find_operator, ours)))
-        return self._reach.overloads(is_meant)
+        return checkable(self._reach.overloads(is_meant, directly))
 
     def add_statement(self, file: str, statement: Statement) -> None:
         nodes = [] if statement.is_function else statement.outside_its_body()
         bound = {
             one.id for one in nodes if isinstance(one, ast.Name) and type(one.ctx) is ast.Store
         }
-        ops = self.reaching(lambda function: is_within(function, file, statement, bound))
-        ops += mentioned_in(statement)
-        self.names |= {
-            op.name() for op in ops if op.namespace == "aten" or op.name() in IMPORTED.ops
-        }
+        is_meant = functools.partial(is_within, file=file, statement=statement, bound=bound)
+        mentioned = checkable(mentioned_in(statement))
+        ops = self.reaching(is_meant, directly=False) + mentioned
+        self.reached.update(ops)
+        self.names.update(self.reaching(is_meant, directly=True)[:MOST_NEAR] or ops[:MOST_NEAR])
+        self.names.update(mentioned if file.startswith(TORCH) else ops)
         if not file.startswith(TORCH):
             self.names |= set(filter(has_untold_kernel, IMPORTED.ops))
         is_inert = isinstance(statement.node, ast.Import | ast.ImportFrom) or "__all__" in bound
@@ -140,7 +154,8 @@ def compare_with(baseline: Files, compiles: bool) -> dict[str, Any]:
         # Between releases, hundreds differ that could only widen the check as it is already.
         if holds_kernels(file) or "core" not in comparison.names:
             comparison.add_file(old_file, file)
-    wide = "Core ATen" if "core" in comparison.names else "every imported operator"
+    is_wide = "core" in comparison.names
+    wide = "Core ATen" if is_wide else "every imported operator"
     notes = []
     if names := [f"{one['function']} ({one['file']})" for one in comparison.functions]:
         notes.append(f"Python code that differs from the baseline: {some_of(names)}.")
@@ -150,7 +165,8 @@ def compare_with(baseline: Files, compiles: bool) -> dict[str, Any]:
     elif comparison.untied:
         notes.append(f"Any call may reach {some_of(comparison.untied)}, so {wide} is checked.")
     return {
-        "patterns": [x if "." in x or x == "core" else f"{x}.default" for x in comparison.names],
+        "patterns": as_patterns(comparison.names | comparison.reached),
+        "remote": as_patterns(set() if is_wide else comparison.reached - comparison.names),
         "functions": comparison.functions,
         "notes": notes,
         "only_python": not compiled,

@@ -79,12 +79,13 @@ class Reach:
         else:
             yield getattr(user, "__dict__", {}).get("__wrapped__")
 
-    def overloads(self, is_meant: Callable[[FunctionType], bool]) -> list[Any]:
-        """Those that reach a function which is meant."""
+    def overloads(self, is_meant: Callable[[FunctionType], bool], directly: bool) -> list[Any]:
+        """Those that reach a function which is meant, the nearest first. To do so `directly` is to
+        call no other operator on the way."""
         found = [x for x in self._objects.values() if isinstance(x, FunctionType) and is_meant(x)]
         seen = set(map(id, found))
         for used in found:
-            for user in self._users[id(used)]:
+            for user in () if directly and isinstance(used, OpOverload) else self._users[id(used)]:
                 if id(user) not in seen:
                     seen.add(id(user))
                     found.append(user)

@@ -190,6 +190,9 @@ def call_together(attempts: list[Attempt]) -> None:
 def answer(requests: list[Spec], now_at: Callable[[int], None]) -> Iterator[Reply]:
     """They are for one subject, mode and operator. `now_at` hears which is being worked on."""
     subject, own = SUBJECTS[requests[0]["side"]], os.getpid()
+    if requests[0]["mode"].startswith("as "):
+        subject = SUBJECTS[requests[0]["mode"].removeprefix("as ")]
+        requests = [request | {"mode": subject.modes[0].name} for request in requests]
     together = subject.run_many is not None and not requests[0]["alone"]
     # Each step is taken for all calls in turn, and so finds its code in the processor's caches.
     # Only results with data may be too large to keep them all.

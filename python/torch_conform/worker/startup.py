@@ -160,7 +160,7 @@ def prepare(start: Message) -> Message:
     # The bootstrap left the working folder out, and --import may name a module in it.
     sys.path.insert(0, "")
     lend_the_api()
-    before = loaded_so_far()
+    before = loaded_so_far() if start["imports"] else None
     for target in start["imports"]:
         try:
             import_operators(target)
@@ -169,8 +169,9 @@ def prepare(start: Message) -> Message:
     for name in start["sides"]:
         with contextlib.suppress(KeyError):
             subject.SUBJECTS[name]  # that of a device is made when it is first asked for
-    for added, now, then in zip(IMPORTED, loaded_so_far(), before, strict=True):
-        added |= now - then
+    if before:
+        for added, now, then in zip(IMPORTED, loaded_so_far(), before, strict=True):
+            added |= now - then
     return {
         "torch": str(torch.__version__),
         "environment": environment(),

@@ -51,6 +51,7 @@ class Subject:
     compiles: bool = False
     modes: Sequence[Mode] = (Mode(),)
     autograd: Literal["none", "flags", "backward"] = "none"
+    #: One named "as NAME" is the first mode of that subject.
     cheaper_modes: Sequence[Mode] = ()
     keeps_layouts: bool = True
     stages: Sequence[str] = ()

@@ -3,23 +3,40 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import fcntl
 import gc
 import logging
 import os
+import re
 import selectors
 import socket
 import warnings
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NoReturn
 
 from .child import Answer, Child, encode
 from .loaded_files import LateFiles
 from .startup import Message, prepare
 
+#: MADV_COLLAPSE, which a Linux before 6.1 refuses to no harm.
+COLLAPSE = 25
+#: It costs as much as thirty forks save, and the supervisor's own writes undo it little by little.
+FORKS_BEFORE_A_GATHERING = 40
+FORKS_FOR_A_GATHERING = 2000
+
 
 def send(channel: socket.socket, message: Message) -> None:
     channel.sendall(encode(message).encode() + b"\n")
+
+
+def gather_into_huge_pages() -> None:
+    """Most of a fork's cost is in copying page tables, and in tearing them down."""
+    maps = Path("/proc/self/maps").read_text(errors="replace")
+    for bounds in re.findall(r"^(\w+)-(\w+) rw-p \w+ 00:00 0", maps, re.MULTILINE):
+        start, end = (int(bound, 16) for bound in bounds)
+        ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), COLLAPSE)
 
 
 def keep_children(control: socket.socket, answer: Answer) -> None:
@@ -27,6 +44,7 @@ def keep_children(control: socket.socket, answer: Answer) -> None:
     children: dict[int, Child] = {}
     killed: list[int] = []
     late = LateFiles()
+    forks = 0
     selector = selectors.PollSelector()
     selector.register(control, selectors.EVENT_READ)
     try:
@@ -42,6 +60,8 @@ def keep_children(control: socket.socket, answer: Answer) -> None:
                 if not data:
                     return
                 channel, keeper = descriptors
+                if (forks := forks + 1) % FORKS_FOR_A_GATHERING == FORKS_BEFORE_A_GATHERING:
+                    gather_into_huge_pages()
                 others = [control.fileno(), keeper, *children]
                 others += [child.output for child in children.values()]
                 child = children[keeper] = Child(channel, answer, late, others)

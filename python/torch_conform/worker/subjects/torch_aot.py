@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 import torch
 
 from ..compiling import Compiled, compile_failure, require_compiling
@@ -9,11 +11,17 @@ from ..graphs import Graphs
 from ..subject import Mode, subject
 
 
+@functools.cache
 def compile_once() -> None:
-    require_compiling()
+    """No backward pass is run: with a GPU it starts threads, after which no fork can run one."""
     x = torch.ones(2, requires_grad=True)
     for mode in ("static", "dynamic"):
-        TorchAot(mode)(torch.ops.aten.sin.default, [x], {}).sum().backward()
+        TorchAot(mode)(torch.ops.aten.sin.default, [x], {})
+
+
+def prepare_aot() -> None:
+    require_compiling()
+    compile_once()
 
 
 @subject(
@@ -25,7 +33,7 @@ def compile_once() -> None:
     autograd="backward",
     modes=[Mode("static"), Mode("dynamic", period=4)],
     stages=["dynamo", "aot"],
-    prepare=compile_once,
+    prepare=prepare_aot,
     sort_error=compile_failure,
     run_many=Graphs(lambda mode: TorchAot(mode)).run_many,
 )

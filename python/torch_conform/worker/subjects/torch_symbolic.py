@@ -30,6 +30,7 @@ from .torch_fake import TorchFake, call_as_dynamo, new_fake_mode
         Mode("python dispatcher on", symbolic=True, period=5),
         Mode("python dispatcher off", symbolic=True, period=3),
     ],
+    cheaper_modes=[Mode("as torch-fake")],
     sort_error=pytorch_failure,
     describe=describe_trace,
 )
