@@ -12,6 +12,7 @@ import runpy
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -29,25 +30,45 @@ def edited_python(folder: Path, edits: list[Any]) -> Path:
     return python
 
 
+def function_of(finding: dict[str, Any]) -> str:
+    return str((finding["origin"] or {}).get("function"))
+
+
 def with_edits(scratch: Path, flags: list[str]) -> None:
     for edits in (EDITS[:1], EDITS):
         python = edited_python(scratch / str(len(edits)), edits)
         summary = conform("--python", python, "--baseline", sys.executable, "--changed", *flags)
         regressions = [one for one in summary["findings"] if one["since"] == "regressed"]
-        named = {(one["origin"] or {}).get("function") for one in regressions}
+        named = {function_of(one) for one in regressions}
+        serious = {function_of(one) for one in regressions if one["severity"] != "low"}
         overloads = {one["op"] for one in summary["ops"]}
         edited = {one["function"] for one in edits}
         print(f"{len(edits)} edits, {len(overloads)} overloads, {summary['seconds']:.0f} s")
         print(
-            f"  missed: {sorted(edited - named)}; other regressions: {named - edited}", flush=True
+            f"  missed: {sorted(edited - serious)}; other regressions: {named - edited}", flush=True
         )
-    listed = conform(
-        "--python", python, "--op", *(one["op"] for one in EDITS), "--subject", "torch-fake", *flags
-    )
-    new = {(one["op"], one["kind"]) for one in listed["findings"] if not one["known"]}
-    print(
-        "hidden by the bundled list:", [x["op"] for x in EDITS if (x["op"], x["kind"]) not in new]
-    )
+    listed = conform("--python", python, "--op", *(one["op"] for one in EDITS), *flags)
+    for edit in EDITS:
+        known = [
+            one["known"]
+            for one in listed["findings"]
+            if (one["op"], one["kind"]) == (edit["op"], edit["kind"]) and one["severity"] != "low"
+        ]
+        ending = "not met" if not known else "hidden" if all(known) else "new"
+        print(f"with the bundled list alone, {edit['function']}: {ending}")
+
+
+def nights(scratch: Path, count: int) -> None:
+    """The last of them runs on a build with one edit."""
+    edited = edited_python(scratch / "edited", EDITS[:1])
+    ops = ("take", "rsub.Tensor", "copysign.Tensor", "index.Tensor")
+    for seed in range(1, count + 2):
+        python = edited if seed > count else sys.executable
+        flags = ("--python", python, "--op", *ops, "--seed", 900 + seed, "--known", "none")
+        night = conform(
+            "nightly", *flags, "--only-regressions", "--time", "25s", out=scratch / "out"
+        )
+        print(f"night {seed}:", Counter(one["since"] for one in night["findings"]), flush=True)
 
 
 def statuses(scripts: list[Path], python: str) -> list[int]:
@@ -71,10 +92,13 @@ def upgrade(python: str, out: Path, flags: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--to", metavar="PYTHON")
+    parser.add_argument("--nights", type=int, help="so many of --only-regressions instead")
     options, flags = parser.parse_known_args()
     with tempfile.TemporaryDirectory() as scratch:
         if options.to:
             upgrade(options.to, Path(scratch), flags)
+        elif options.nights:
+            nights(Path(scratch), options.nights)
         else:
             with_edits(Path(scratch), flags)
 

@@ -55,9 +55,12 @@ std::string absurd_argument(const Call& call) {
 
 bool is_guesswork(const Evidence& evidence) {
   const Call& call = evidence.call;
-  if (!call.schema->is_custom() || !is_internal(*call.schema) || evidence.is_given ||
-      evidence.is_regression())
-    return false;
+  if (!call.schema->is_custom() || evidence.is_given || evidence.is_regression()) return false;
+  // Python cannot die, so such a kernel hands its tensors to one that is compiled.
+  if (!is_internal(*call.schema)) {
+    return evidence.mismatch.kind == Kind::Crash && has_empty_tensor(call) &&
+           call.tensors()[0].spec->numel() > 0;
+  }
   bool has_positions = false;
   bool has_a_negative = false;
   std::size_t guesses = 0;

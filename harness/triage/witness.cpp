@@ -1,10 +1,12 @@
 #include "harness/triage/witness.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "core/case_file.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "harness/edit/call_edits.h"
 #include "harness/triage/traits.h"
 
 namespace conform {
@@ -30,6 +32,16 @@ std::vector<std::string> calls_field(const Json& object, const std::string& key)
   return calls;
 }
 
+bool could_pass_for(const Finding& finding, const PassedCall& passed) {
+  try {
+    const Call call = bind_arguments(finding.evidence.call.schema,
+                                     arguments_from_json(Json::parse(passed.arguments)));
+    return has_all(traits_of(call), finding.needs) && largest_tensor(call) > 1;
+  } catch (const InputError&) {
+    return false;  // a program, or a call of another release
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> needs_field(const Json& object) {
@@ -47,6 +59,11 @@ Likeness likeness_of(const Witness& witness, const Finding& finding) {
                             finding.origin()->code == witness.code;
   if (witness.op != finding.op())
     return is_same_code && witness.group == finding.group() ? Likeness::SameGroup : Likeness::None;
+  // A decomposition and a meta kernel can be wrong alike, and are two pieces of code.
+  const auto is_decomposed = [](const Pair& pair) { return pair.subject == "torch-decomp"; };
+  if (!is_same_code && is_decomposed(witness.pair) != is_decomposed(finding.pair) &&
+      witness.group != finding.group())
+    return Likeness::None;
   if (!is_same_code && (witness.mismatch.symptom != finding.evidence.mismatch.symptom ||
                         !has_all(traits_of(finding.evidence), witness.needs)))
     return Likeness::None;
@@ -68,7 +85,12 @@ Witness witness_for(const Finding& finding, const std::vector<PassedCall>& passe
                   .examples = finding.outline.examples,
                   .passing = finding.outline.passing};
   for (const Call& call : evidence.earlier) witness.earlier.push_back(arguments_text(call));
-  for (const PassedCall& call : passed) {
+  // A new bug can hide behind the old one only in calls that have its needs.
+  std::vector<PassedCall> nearest_first;
+  std::ranges::copy_if(passed, std::back_inserter(nearest_first),
+                       std::bind_front(could_pass_for, std::cref(finding)));
+  nearest_first.insert(nearest_first.end(), passed.begin(), passed.end());
+  for (const PassedCall& call : nearest_first) {
     if (witness.passing.size() < kMostKept && std::ranges::count(call.modes, witness.mode) > 0 &&
         std::ranges::count(witness.passing, call.arguments) == 0)
       witness.passing.push_back(call.arguments);

@@ -76,6 +76,18 @@ def with_witnesses(entries: list[Record], results: Sequence[Path]) -> list[Recor
     return upgraded
 
 
+def less_renewed(entries: list[Record], newer: list[Record]) -> list[Record]:
+    """Without the witnesses of those findings that have a newer one."""
+
+    def key(witness: Record) -> str:
+        return str([witness[name] for name in ("op", "subject", "kind", "symptom", "needs")])
+
+    renewed = {key(witness) for entry in newer for witness in entry.get("witnesses", ())}
+    for entry in (one for one in entries if "witnesses" in one):
+        entry["witnesses"] = [one for one in entry["witnesses"] if key(one) not in renewed]
+    return [entry for entry in entries if entry.get("witnesses", True)]
+
+
 def merged(entries: list[Record]) -> list[Record]:
     """Entries that say the same of other operators become one."""
     ops: dict[str, set[str]] = defaultdict(set)
@@ -97,14 +109,17 @@ def main() -> None:
     parser.add_argument("rules", type=Path)
     parser.add_argument("results", type=Path, nargs="+", help="results folders")
     parser.add_argument("--keep", type=Path, help="an earlier list, whose entries stay")
+    parser.add_argument("--renew", action="store_true", help="also for known ones of high severity")
     options = parser.parse_args()
     rules = json.loads(options.rules.read_text())
     entries = json.loads(options.keep.read_text())["entries"] if options.keep else []
     for folder in options.results:  # one by one, since they may be of different releases
         findings = json.loads((folder / "summary.json").read_text())["findings"]
-        new = [x for x in findings if not x["known"] and x["reference"] == "torch-cpu"]
+        new = [x for x in findings if not x["known"] or (options.renew and x["severity"] == "high")]
+        new = [x for x in new if x["reference"] == "torch-cpu" and not x.get("deliberate")]
         labels, unexplained = labelled(rules, [x for x in new if x["subject"].startswith("torch-")])
-        entries += with_witnesses(labels, [folder])
+        newer = with_witnesses(labels, [folder])
+        entries = less_renewed(entries, newer) + newer
         for finding in unexplained:
             print("no rule for", finding["id"], finding["op"], finding["cause"], file=sys.stderr)
     print(text_of(merged(entries)))

@@ -86,15 +86,30 @@ class Run:
 
 
 @pytest.fixture(scope="session")
-def conform(tmp_path_factory):
+def warm_python(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("warm")
+    script, address = DATA / "warm_python.py", folder / "socket"
+    command = shlex.join([PYTHON, str(script), str(address)])
+    (folder / "python").write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+    (folder / "python").chmod(0o755)
+    with subprocess.Popen([PYTHON, script, "serve", address], stdout=subprocess.PIPE) as server:
+        assert server.stdout.readline() == b"ready\n"
+        yield folder / "python"
+        server.kill()
+
+
+@pytest.fixture(scope="session")
+def conform(tmp_path_factory, warm_python):
     """Runs the program in a folder of its own, where its results go too."""
 
     def run(*arguments, folder=None, **environment):
+        counts_at_import = any(key.startswith(("PYTHON", "TORCH", "PATH")) for key in environment)
+        python = PYTHON if counts_at_import else str(warm_python)
         folder = folder or tmp_path_factory.mktemp("run")
         done = subprocess.run(
             [PROGRAM, *map(str, arguments)],
             cwd=folder,
-            env=os.environ | {"CONFORM_PYTHON": PYTHON} | environment,
+            env=os.environ | {"CONFORM_PYTHON": python} | environment,
             capture_output=True,
             text=True,
             timeout=600,

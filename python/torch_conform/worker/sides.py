@@ -28,13 +28,15 @@ from .programs import Jitter, as_operator
 from .results import Describer, OwnDeviceDescriber
 from .subject import SUBJECTS, Call, Subject
 
+CALL_CUSTOM_KERNELS = ("torch-cpu", "torch-aot", "torch-fake", "torch-symbolic")
 device_named = functools.cache(torch.device)
 
 
-def leave_out_inductor() -> None:
-    """For this child. A kernel that calls torch.compile would build C++ for each size."""
+def leave_out_compiling(subject: Subject) -> None:
+    """For this child. A kernel that calls torch.compile would be built anew for each size."""
     wrapper: Any = torch._TorchCompileInductorWrapper
     wrapper.__call__ = lambda self, graph, inputs, **_: graph.forward
+    torch._dynamo.config.disable = not subject.compiles
 
 
 class CannotHoldError(Exception):
@@ -56,8 +58,8 @@ class Attempt:
     def make_inputs(self) -> None:
         source = self.request.get("program")
         self.operator = as_operator(source) if source else find_operator(self.request["op"])
-        if self.operator.namespace != "aten" and self.request["side"] in ("torch-cpu", "torch-aot"):
-            leave_out_inductor()
+        if self.operator.namespace != "aten" and self.subject.name in CALL_CUSTOM_KERNELS:
+            leave_out_compiling(self.subject)
         self.run = self.subject.in_mode(self.request["mode"])
         self._hold = getattr(self.run, "hold", None)
         try:
