@@ -58,13 +58,15 @@ TaskResult run_task(const Task& task, const CheckSettings& settings, std::uint64
     next_report = Clock::now() + kBetweenReports;
   };
   loop.run(cases, report_now_and_then);
-  // Where a usual budget has shown several faults, another is likely to show more.
+  // Where a usual budget has shown several faults, or one that it might as well have missed,
+  // another is likely to show more. Symbolic sizes cost too much for the second.
   constexpr int kMostRounds = 4;
+  const std::int64_t cases_of_a_rare_one = loop.examiner.subject().modes[0].symbolic ? 0 : 3;
   const bool may_go_on =
       !settings.cases && !settings.time && !loop.examiner.compiles() && !loop.examiner.other_build;
   for (int round = 1, causes = 1; may_go_on && round < kMostRounds; ++round) {
     const int before = std::exchange(causes, loop.collector.serious_causes());
-    if (causes <= before) break;
+    if (causes <= before && loop.collector.serious_causes(cases_of_a_rare_one) == 0) break;
     cases.allow_more(case_budget(task, loop.examiner, settings));
     loop.run(cases, report_now_and_then);
   }

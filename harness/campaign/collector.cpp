@@ -136,11 +136,11 @@ void Collector::diagnose_findings() {
 
 /// A fake kernel that is wrong on nearly every call is so on the sensible ones too.
 void Collector::doubt_guesses(const OpSummary& summary) {
-  constexpr std::int64_t kMismatchesForEachAgreement = 8;
+  constexpr double kNearlyAll = 0.8;
   for (Finding& finding : findings_) {
     if (finding.garbage == kOnlyOnGuesses) finding.garbage.clear();
-    const bool is_the_rule = finding.kind() != Kind::Crash &&
-                             finding.count >= kMismatchesForEachAgreement * summary.endings.agreed;
+    const bool is_the_rule =
+        finding.kind() != Kind::Crash && finding.count >= kNearlyAll * summary.compared;
     if (finding.garbage.empty() && !has_example_ && !is_the_rule &&
         is_guesswork(finding.ordinary()))
       finding.garbage = kOnlyOnGuesses;
@@ -166,10 +166,10 @@ bool Collector::may_hide_another_cause(const Finding& finding, const Evidence& e
   return true;
 }
 
-int Collector::serious_causes() const {
+int Collector::serious_causes(std::int64_t most_cases) const {
   return static_cast<int>(std::ranges::count_if(findings_, [&](const Finding& one) {
-    return severity(one.kind()) > Severity::Low && one.evidence.doubt.empty() &&
-           (has_example_ || !is_guesswork(one.evidence));
+    return severity(one.kind()) > Severity::Low && one.count <= most_cases &&
+           one.evidence.doubt.empty() && (has_example_ || !is_guesswork(one.evidence));
   }));
 }
 

@@ -30,7 +30,8 @@ class Collector {
   void add_death_aside(const Evidence& evidence);
   /// The user has given a valid call, so that generated ones are more than guesses.
   void note_example() { has_example_ = true; }
-  int serious_causes() const;
+  /// Of those that at most so many cases have shown.
+  int serious_causes(std::int64_t most_cases = INT64_MAX) const;
   /// The findings so far, each with what fresh processes need to show it again.
   std::vector<Finding> confirmed(OpSummary& summary);
 

@@ -83,7 +83,7 @@ bool is_guesswork(const Evidence& evidence) {
     case Kind::DType:
     case Kind::Stride:
     case Kind::Value:
-      return has_positions || has_a_negative;
+      return has_positions || has_a_negative || (guesses > 1 && has_empty_tensor(call));
     default:
       return false;
   }

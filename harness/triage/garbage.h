@@ -13,11 +13,11 @@ std::string absurd_argument(const Call& call);
 /// `only_when_tampered`: it showed on no call whose arguments were drawn to suit each other.
 std::string garbage_reason(const Evidence& evidence, bool only_when_tampered);
 
-/// Whether a custom kernel in C++ may have failed so only because the arguments of a guessed call
+/// Whether a compiled custom kernel may have failed so only because the arguments of a guessed call
 /// do not suit each other. Such kernels check little, and that one returns proves nothing.
 bool is_guesswork(const Evidence& evidence);
 inline constexpr std::string_view kOnlyOnGuesses =
-    "a kernel in C++, and seen only on guessed arguments that may not suit each other. Give one "
+    "a compiled kernel, and seen only on guessed arguments that may not suit each other. Give one "
     "valid call, and those near it count";
 
 }  // namespace conform

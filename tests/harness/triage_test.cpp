@@ -77,6 +77,46 @@ TEST(Garbage, IsSaidOfOverlappingWritesAndNotOfPlainCalls) {
   EXPECT_EQ(reason(floats({2})), "");
 }
 
+TEST(Garbage, IsSuspectedOfGuessedArgumentsThatMustSuitEachOther) {
+  const auto is_suspect = [](const char* text, Kind kind, const NamedArguments& arguments) {
+    const Catalog catalog(text);
+    return is_guesswork({bind_arguments(catalog.at(catalog.names()[0]), arguments), {}, {kind}});
+  };
+  const char* one = "my::f(Tensor x) -> Tensor\tnative";
+  const char* two = "my::f(Tensor x, Tensor y) -> Tensor\tnative";
+  const char* in_python = "my::f(Tensor x, Tensor y) -> Tensor";
+  const char* ragged = "my::f(Tensor x, Tensor offsets) -> Tensor\tnative";
+  const TensorSpec x = floats({2});
+  EXPECT_FALSE(is_suspect(one, Kind::Crash, {{"x", x}}));
+  EXPECT_TRUE(is_suspect(two, Kind::Crash, {{"x", x}, {"y", x}}));
+  EXPECT_FALSE(is_suspect(two, Kind::Size, {{"x", x}, {"y", x}}));
+  EXPECT_TRUE(is_suspect(ragged, Kind::Size, {{"x", x}, {"offsets", x}}));
+  EXPECT_FALSE(is_suspect(ragged, Kind::Alias, {{"x", x}, {"offsets", x}}));
+  EXPECT_FALSE(is_suspect(in_python, Kind::Crash, {{"x", x}, {"y", x}}));
+  EXPECT_FALSE(is_suspect(in_python, Kind::Crash, {{"x", floats({0})}, {"y", x}}));
+  EXPECT_TRUE(is_suspect(in_python, Kind::Crash, {{"x", x}, {"y", floats({0})}}));
+}
+
+TEST(Witness, KeepsFirstThePassingCallsThatHaveItsNeeds) {
+  const Finding finding = stride_finding(2);
+  const std::string plain = arguments_text(stride_finding(1).evidence.call);
+  const std::string alike = arguments_text(stride_finding(3).evidence.call);
+  EXPECT_EQ(witness_for(finding, {{plain, {""}}, {alike, {""}}}).passing,
+            (std::vector{alike, plain}));
+}
+
+TEST(Witness, OfADecompositionSpeaksForAFakeKernelOnlyIfTheirCodeIsOne) {
+  const auto from = [](const char* subject, const char* code) {
+    Finding finding = stride_finding(2);
+    finding.pair.subject = subject;
+    finding.diagnosis = Diagnosis{.origin = CodeOrigin{.code = code}, .group = code};
+    return finding;
+  };
+  const Witness witness = witness_for(from("torch-decomp", "a"), {});
+  EXPECT_EQ(likeness_of(witness, from("torch-fake", "a")), Likeness::SameOverload);
+  EXPECT_EQ(likeness_of(witness, from("torch-fake", "b")), Likeness::None);
+}
+
 TEST(Shrink, KeepsOnlyWhatTheFailureNeeds) {
   const TensorSpec self{DType::Float64,  {4, 5, 3},          {2, 24, 8}, 3,
                         Device::cuda(1), TensorSpec::Seed{7}};

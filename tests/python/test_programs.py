@@ -48,6 +48,46 @@ def test_rounding_that_a_later_call_magnifies_is_no_finding(conform, tmp_path):
     assert [one["subject"] for one in run.findings(kind="value")] == ["is-far-off"]
 
 
+def test_arithmetic_on_sizes_is_traced_and_not_baked_in(conform, tmp_path):
+    calls = [
+        call("sym_size.int", self="x", dim=0),
+        call("remainder.int", a="r0", b=4),
+        call("Float.int", a="r1"),
+        call("mul.Tensor", self="x", other="r2"),
+    ]
+    path = write_program(tmp_path / "case.json", calls, x=tensor(7))
+    subjects = ("torch-symbolic", "torch-aot", "is-far-off")
+    run = conform("replay", path, *LOSING[:2], *(f"--subject={one}" for one in subjects))
+    assert [run.entry("aten::mul.Tensor", subject=one)["agreed"] for one in subjects] == [1, 1, 0]
+    assert "r1 = r0 % 4" in (run.out / run.findings()[0]["repro"]).read_text()
+
+
+def test_programs_are_fuzzed_and_set_against_a_baseline(conform, warm_python):
+    flags = (*LOSING, "--op", "neg_.default", "--calls", 3, "--cases", 80)
+    assert {one["calls"] for one in conform("fuzz", *flags).findings()} == {2}
+    run = conform(*flags, "--baseline", warm_python)
+    assert run.status == 0 and {one["since"] for one in run.findings()} == {"existing"}
+
+
+def test_one_overload_takes_every_job_when_time_is_the_budget(conform, tmp_path):
+    (tmp_path / "telling.py").write_text(
+        "import os, torch_conform\n"
+        "@torch_conform.subject('telling')\n"
+        "def run(op, args, kwargs):\n"
+        "    with open('calls', 'a') as log:\n"
+        "        print(os.getpid(), args[0].shape, file=log)\n"
+        "    return op(*args, **kwargs)\n"
+    )
+    flags = ("--import", "telling.py", "--subject", "telling", "--op", "neg.default", "--jobs", 2)
+    run = conform(*flags, "--time", "6s", folder=tmp_path)
+    shapes = {}
+    for line in (tmp_path / "calls").read_text().splitlines():
+        shapes.setdefault(line.split()[0], []).append(line.partition(" ")[2])
+    (entry,) = run.summary["ops"]
+    longest, second = sorted(shapes.values(), key=len, reverse=True)[:2]
+    assert run.status == 0 and entry["cases"] > len(longest) and longest[:9] != second[:9]
+
+
 def test_a_compilers_fault_in_a_program_gets_a_repro_and_a_proof(conform, tmp_path):
     calls = [
         call("mul_.Tensor", self="x", other=2),

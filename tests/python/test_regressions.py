@@ -34,6 +34,19 @@ def test_changed_checks_what_reaches_an_edit_and_names_the_edited_function(confo
     assert 0 < len({one["op"] for one in run.summary["ops"]}) < 10
 
 
+def test_changed_asks_only_for_regressions_of_what_is_remote(conform, tmp_path):
+    edit = {"file": "torch/_refs/__init__.py", "function": "copysign"}
+    edit |= {"old": "neg(abs(a)), abs(a))", "new": "neg(abs(a)), abs(a)).contiguous()"}
+    edited = runpy.run_path(str(DATA / "edited_torch.py"))["edited_torch"](tmp_path, [edit])
+    python = interpreter_with(tmp_path, PYTHONPATH=edited)
+    flags = ("--changed", "--subject", "torch-decomp", "--cases", 25)
+    run = conform("--python", python, "--baseline", PYTHON, *flags)
+    assert run.findings(op="aten::copysign.Tensor", since="regressed")
+    spared = [one["op"] for one in run.summary["ops"] if "spared" in one["no_verdict"]]
+    assert spared and not any(run.findings(op=op, since="existing") for op in spared)
+    assert "by way of other operators" in " ".join(run.summary["notes"])
+
+
 @pytest.fixture(scope="module")
 def first_run(conform):
     run = conform(*CHECK)

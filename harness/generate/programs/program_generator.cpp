@@ -102,10 +102,30 @@ void ProgramGenerator::add_further_calls(Growth& growth, std::size_t until_room)
   }
 }
 
+std::optional<Call> ProgramGenerator::draw_in_its_usual_company(Choices& choices,
+                                                                const TensorSpec& input) {
+  constexpr int kTries = 12;
+  for (int tried = 0; tried < kTries && hopes_left_-- > 0; ++tried) {
+    Draw draw(choices, options_);
+    Growth growth(draw, catalog_, ask_, programs_.most_calls);
+    growth.add_input(input);
+    for (int left = kTriesAtACall; left > 0 && growth.room() > 0; --left)
+      add_usual_calls(growth, growth.pick());
+    if (std::ranges::count(growth.program.calls, schema_->name, &Call::op) == 0) continue;
+    hopes_left_ = INT64_MAX;
+    Call program = as_call(growth.finished(), schema_->name);
+    if (program.op() == schema_->name && ask_(program).returned()) return program;
+  }
+  return std::nullopt;
+}
+
 std::optional<Call> ProgramGenerator::draw_anew(Choices& choices) {
   const std::optional<Call> named = valid_call(choices, schema_);
   if (!named) return std::nullopt;
   const auto slots = named->tensors();
+  if (!slots.empty() && !schema_->is_custom() && choices.chance(30)) {
+    if (auto program = draw_in_its_usual_company(choices, *slots[0].spec)) return program;
+  }
   const auto most = static_cast<std::int64_t>(programs_.most_calls);
   for (int tried = 0; tried < kTriesAtACall; ++tried) {
     Draw draw(choices, options_);

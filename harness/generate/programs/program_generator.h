@@ -30,6 +30,8 @@ class ProgramGenerator {
   void add_further_calls(Growth& growth, std::size_t until_room);
   Generator& generator_of(const SchemaPtr& schema);
   std::optional<Call> draw_anew(Choices& choices);
+  /// Grows one of the usual calls alone, in the hope that the named overload is among them.
+  std::optional<Call> draw_in_its_usual_company(Choices& choices, const TensorSpec& input);
   /// Of a few, the one that is least like those before it, if the subject is slow.
   std::optional<Call> draw_varied(Choices& choices);
   std::optional<Call> varied(Choices& choices, const Call& parent);
@@ -47,6 +49,7 @@ class ProgramGenerator {
   Variety variety_;
   std::vector<Call> parents_;
   std::unordered_set<std::uint64_t> branches_;
+  std::int64_t hopes_left_ = 300;  ///< that the usual calls include the named one
   std::int64_t observed_ = 0;
   std::int64_t acted_on_ = 0;
 };

@@ -13,6 +13,7 @@ from torch.export import Dim
 from torch.utils._pytree import tree_leaves
 
 from .guards import bind_if_admitted, expression_of
+from .packages import keep_export_tables
 
 Tensors = Sequence[torch.Tensor]
 Function = Callable[..., Any]
@@ -98,14 +99,8 @@ class Export:
 
 
 def keep_tables() -> None:
-    """Most of an export's time goes to rebuilding tables of operators, which never change here."""
-    from torch._export import utils
-    from torch.onnx._internal.exporter._registration import ONNXRegistry
+    from torch.onnx._internal.exporter import _registration
 
-    for owner, name in (
-        (ONNXRegistry, "from_torchlib"),
-        (utils, "_collect_all_valid_cia_ops_for_namespace"),
-    ):
-        if hasattr(owner, name):
-            kept = functools.cache(getattr(owner, name))
-            setattr(owner, name, staticmethod(kept) if isinstance(owner, type) else kept)
+    keep_export_tables()
+    registry: Any = _registration.ONNXRegistry
+    registry.from_torchlib = staticmethod(functools.cache(registry.from_torchlib))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib.util
 import shlex
 import sys
@@ -13,3 +14,12 @@ def absent_packages(*names: str) -> str | None:
     return (
         f"this interpreter lacks {', '.join(absent)}; to get it, run: {install}" if absent else None
     )
+
+
+def keep_export_tables() -> None:
+    """Much of an export's time goes to a table of operators, which never changes here."""
+    from torch._export import utils
+
+    name = "_collect_all_valid_cia_ops_for_namespace"
+    if hasattr(utils, name):
+        setattr(utils, name, functools.cache(getattr(utils, name)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -49,32 +50,31 @@ class Runtime:
 
     @classmethod
     def capabilities(cls) -> dict[str, Any]:
-        def run_many(*request: Any) -> list[Any]:
-            if not graphs:
-                from .graphs import Graphs
+        @functools.cache
+        def graphs() -> Any:
+            from .graphs import Graphs  # which would cost every import of the API a second
 
-                runtime: Any = cls
-                graphs.append(Graphs(lambda mode: runtime()))
-            return list(graphs[0].run_many(*request))
+            runtime: Any = cls
+            return Graphs(lambda mode: runtime())
 
-        graphs: list[Any] = []
         return {
             "compiles": True,
             "has_strides": False,
             "usual_cases": 150,
             "shares_graphs": True,
-            "run_many": run_many,
+            "run_many": lambda *request: graphs().run_many(*request),
         }
 
     def compile(self, function: Any) -> Any:
         are_given: list[list[bool]] = []
         module = flattened(function, are_given)
-        built: list[Any] = []
+        built = None
 
         def run(*inputs: torch.Tensor) -> list[Any]:
-            if not built:
-                built.append(self.build(module, tuple(x.clone() for x in inputs)))
-            return by_call(built[0](*inputs), are_given)
+            nonlocal built
+            if built is None:
+                built = self.build(module, tuple(x.clone() for x in inputs))
+            return by_call(built(*inputs), are_given)
 
         return run
 

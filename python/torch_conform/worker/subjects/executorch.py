@@ -14,7 +14,7 @@ from typing import Any
 import torch
 from torch.utils._pytree import tree_leaves
 
-from ..packages import absent_packages
+from ..packages import absent_packages, keep_export_tables
 from ..runtime import Runtime
 from ..subject import subject
 
@@ -83,13 +83,9 @@ def with_runtimes_log() -> Iterator[None]:
 
 def build_once() -> None:
     from executorch.extension.pybindings import portable_lib
-    from torch._export import utils
 
     portable_lib._unsafe_reset_threadpool(1)  # a fork would wait for threads that it lacks
-
-    # Much of an export's time goes to this table of operators, which never changes here.
-    name = "_collect_all_valid_cia_ops_for_namespace"
-    setattr(utils, name, functools.cache(getattr(utils, name)))
+    keep_export_tables()
     ExecuTorch()(torch.ops.aten.neg.default, [torch.ones(2)], {})
 
 
