@@ -54,3 +54,6 @@ define("without_backward", zeros, zeros)
 define("tagged", zeros, torch.empty_like, tags=[torch.Tag.needs_contiguous_strides])
 squared("squared", untraceable)
 squared("squared_ok", lambda ctx, grad: 2 * ctx.saved_tensors[0].conj() * grad)
+
+
+define("compiles_itself", torch.compile(zeros, fullgraph=True), zeros)

@@ -52,6 +52,11 @@ def test_shared_graphs_find_faults_of_the_backward_pass_and_accuse_no_twin(confo
     assert run.entry("compiled::squared_ok")["agreed"] > 60
 
 
+def test_a_kernel_that_compiles_itself_is_checked_on_many_sizes(conform):
+    run = conform(*IMPORTS, "--op", "compiled::compiles_itself", "--subject", "torch-fake")
+    assert run.status == 0 and run.entry("compiled::compiles_itself")["agreed"] > 200
+
+
 def test_without_a_cpp_compiler_the_error_says_so(conform):
     run = conform("--op", "neg", "--subject", "torch-inductor", CXX="no-such-compiler")
     assert run.status == 2 and "needs a C++ compiler" in run.stderr

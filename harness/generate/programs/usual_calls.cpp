@@ -16,8 +16,8 @@ std::int64_t size_of(const Held& x, std::int64_t dim) {
 
 /// Compilers fold the first of these, and may compute with the last in too few bits.
 Scalar some_number(Draw& draw, DType dtype) {
-  if (dtype == DType::Int64 && draw.chance(25))
-    return draw.pick<std::int64_t>({1'000'000'000, std::int64_t{1} << 31, -3'000'000'000});
+  if (dtype == DType::Int64 && draw.chance(35))
+    return draw.pick<std::int64_t>({1 << 30, INT32_MAX, INT32_MIN, std::int64_t{1} << 32});
   return draw.chance(is_inexact(dtype) ? 45 : 80) ? Scalar(draw.pick({1, 0, 2, -1, 3}))
                                                   : Scalar(draw.pick({1.0, 0.0, 0.5, -1.0, 2.5}));
 }

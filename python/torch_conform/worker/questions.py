@@ -118,7 +118,6 @@ def ending_of(script: str) -> str:
     """By which of its names a script of reports/assets/brief.py.in has got to."""
     names: dict[str, Any] = {}
     torch._dynamo.reset()
-    torch._dynamo.config.disable = False  # an earlier call may have set it
     try:
         exec(script, names)
     except (Exception, SystemExit):

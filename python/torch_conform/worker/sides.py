@@ -32,11 +32,13 @@ CALL_CUSTOM_KERNELS = ("torch-cpu", "torch-aot", "torch-fake", "torch-symbolic")
 device_named = functools.cache(torch.device)
 
 
-def leave_out_compiling(subject: Subject) -> None:
+@functools.cache
+def leave_out_compiling(is_compiler: bool) -> None:
     """For this child. A kernel that calls torch.compile would be built anew for each size."""
     wrapper: Any = torch._TorchCompileInductorWrapper
     wrapper.__call__ = lambda self, graph, inputs, **_: graph.forward
-    torch._dynamo.config.disable = not subject.compiles
+    if not is_compiler and hasattr(torch.compiler, "set_stance"):
+        torch.compiler.set_stance("force_eager")
 
 
 class CannotHoldError(Exception):
@@ -59,7 +61,7 @@ class Attempt:
         source = self.request.get("program")
         self.operator = as_operator(source) if source else find_operator(self.request["op"])
         if self.operator.namespace != "aten" and self.subject.name in CALL_CUSTOM_KERNELS:
-            leave_out_compiling(self.subject)
+            leave_out_compiling(self.subject.compiles)
         self.run = self.subject.in_mode(self.request["mode"])
         self._hold = getattr(self.run, "hold", None)
         try:
