@@ -60,6 +60,10 @@ std::optional<Program> without_call(
       if (name[0] == 'r' && std::ranges::count(program.outputs, name) == 0)
         program.outputs.push_back(name);
     }
+    // What was written to it may show in the last result as well.
+    const std::size_t last = program.calls.size() - 1;
+    if (program.outputs.empty() && dropped < last && !program.calls[last].schema->results.empty())
+      program.outputs = {Named{false, last}.text()};
   }
   // With no argument that it writes, it is pruned.
   program.calls[dropped] = Call::with_defaults(std::make_shared<const Schema>());

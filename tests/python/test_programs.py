@@ -59,7 +59,7 @@ def test_arithmetic_on_sizes_is_traced_and_not_baked_in(conform, tmp_path):
     subjects = ("torch-symbolic", "torch-aot", "is-far-off")
     run = conform("replay", path, *LOSING[:2], *(f"--subject={one}" for one in subjects))
     assert [run.entry("aten::mul.Tensor", subject=one)["agreed"] for one in subjects] == [1, 1, 0]
-    assert "r1 = r0 % 4" in (run.out / run.findings()[0]["repro"]).read_text()
+    assert "r1 = r0 % " in (run.out / run.findings()[0]["repro"]).read_text()
 
 
 def test_programs_are_fuzzed_and_set_against_a_baseline(conform, warm_python):

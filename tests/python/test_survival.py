@@ -10,7 +10,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from conftest import PLANTED, PROGRAM, wait_until
+from conftest import PLANTED, PROGRAM, PYTHON, wait_until
 
 CHECK = (*PLANTED, "--op", "planted::[a-e]*", "--cases", 100, "--jobs", 1)
 FUZZ = ("fuzz", *PLANTED, "--op", "planted::[a-e]*", "--time", "10m")
@@ -36,7 +36,8 @@ def assert_whole(folder):
 
 
 def assert_resumes(conform, tmp_path, undisturbed):
-    resumed = conform(*CHECK, folder=tmp_path).summary
+    # A run resumes only with the same files loaded.
+    resumed = conform(*CHECK, folder=tmp_path, CONFORM_PYTHON=PYTHON).summary
     assert resumed["complete"] and "Resumed" in resumed["notes"][0]
     assert (resumed["findings"], resumed["ops"]) == (undisturbed["findings"], undisturbed["ops"])
     assert not list(tmp_path.rglob("*draft"))

@@ -123,7 +123,9 @@ std::optional<Call> ProgramGenerator::draw_anew(Choices& choices) {
   const std::optional<Call> named = valid_call(choices, schema_);
   if (!named) return std::nullopt;
   const auto slots = named->tensors();
-  if (!slots.empty() && !schema_->is_custom() && choices.chance(30)) {
+  // To draw and discard pays only where a program costs a compilation.
+  if (options_.cases_per_signature > 0 && !slots.empty() && !schema_->is_custom() &&
+      choices.chance(30)) {
     if (auto program = draw_in_its_usual_company(choices, *slots[0].spec)) return program;
   }
   const auto most = static_cast<std::int64_t>(programs_.most_calls);

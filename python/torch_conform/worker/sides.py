@@ -60,8 +60,9 @@ class Attempt:
     def make_inputs(self) -> None:
         source = self.request.get("program")
         self.operator = as_operator(source) if source else find_operator(self.request["op"])
-        if self.operator.namespace != "aten" and self.subject.name in CALL_CUSTOM_KERNELS:
-            leave_out_compiling(self.subject.compiles)
+        # By the side of this child, in which a question may run other subjects too.
+        if self.operator.namespace != "aten" and self.request["side"] in CALL_CUSTOM_KERNELS:
+            leave_out_compiling(SUBJECTS[self.request["side"]].compiles)
         self.run = self.subject.in_mode(self.request["mode"])
         self._hold = getattr(self.run, "hold", None)
         try:
