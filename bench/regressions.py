@@ -61,13 +61,11 @@ def with_edits(scratch: Path, flags: list[str]) -> None:
 def nights(scratch: Path, count: int) -> None:
     """The last of them runs on a build with one edit."""
     edited = edited_python(scratch / "edited", EDITS[:1])
-    ops = ("take", "rsub.Tensor", "copysign.Tensor", "index.Tensor")
+    check = ("--op", "take.default", "rsub.Tensor", "--subject", "torch-fake", "--known", "none")
     for seed in range(1, count + 2):
         python = edited if seed > count else sys.executable
-        flags = ("--python", python, "--op", *ops, "--seed", 900 + seed, "--known", "none")
-        night = conform(
-            "nightly", *flags, "--only-regressions", "--time", "25s", out=scratch / "out"
-        )
+        flags = ("--python", python, "--seed", 900 + seed, "--only-regressions", "--time", "30s")
+        night = conform("nightly", *check, *flags, out=scratch / "out")
         print(f"night {seed}:", Counter(one["since"] for one in night["findings"]), flush=True)
 
 

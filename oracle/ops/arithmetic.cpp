@@ -39,7 +39,9 @@ Tensor sub(Destination into, const Operand& self, const Operand& other, const Sc
   require(self.dtype != DType::Bool && other.dtype != DType::Bool, "bools cannot be subtracted");
   const Pointwise op(into, {self, other}, Typing::Promoted, Casts::Optional);
   require_alpha_suits(alpha, op.dtype());
-  return sum_scaled(op, negated(alpha));
+  // The least integer is its own negative among integers alone.
+  const bool would_wrap = is_inexact(op.dtype()) && alpha == Scalar(std::int64_t{INT64_MIN});
+  return sum_scaled(op, negated(would_wrap ? Scalar(alpha.to_double()) : alpha));
 }
 
 template <typename Other>

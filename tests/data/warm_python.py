@@ -25,6 +25,7 @@ def become_worker(connection):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
+    sys.dont_write_bytecode = bool(environment.get("PYTHONDONTWRITEBYTECODE"))
     exec(source, {"__name__": "__main__"})
 
 

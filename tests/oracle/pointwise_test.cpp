@@ -15,6 +15,12 @@ TEST(Arithmetic, RsubScalesSelfAndBroadcasts) {
   EXPECT_THAT(reals(difference), ElementsAre(7, 17, 4, 14));
 }
 
+TEST(Arithmetic, TheLeastIntegerAsAlphaChangesItsSignAmongFloats) {
+  const NamedArguments arguments{
+      {"self", floats({1})}, {"other", 0}, {"alpha", std::int64_t{INT64_MIN}}};
+  EXPECT_THAT(reals(result("rsub.Scalar", arguments)), ElementsAre(0x1p63));
+}
+
 TEST(Arithmetic, IntegersWrapAround) {
   EXPECT_THAT(integers(result("add.Scalar", {{"self", floats({127, 1}, Int8)}, {"other", 1}})),
               ElementsAre(-128, 2));

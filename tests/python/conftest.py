@@ -103,7 +103,9 @@ def conform(tmp_path_factory, warm_python):
     """Runs the program in a folder of its own, where its results go too."""
 
     def run(*arguments, folder=None, **environment):
-        counts_at_import = any(key.startswith(("PYTHON", "TORCH", "PATH")) for key in environment)
+        counts_at_import = any(
+            key.startswith(("PYTHONPATH", "TORCH", "PATH")) for key in environment
+        )
         python = PYTHON if counts_at_import else str(warm_python)
         folder = folder or tmp_path_factory.mktemp("run")
         done = subprocess.run(
