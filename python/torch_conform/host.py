@@ -17,7 +17,6 @@ import torch
 from .program import find_program
 from .worker.catalog import listing
 from .worker.startup import warm_up
-from .worker.subjects.torch_aot import compile_once
 from .worker.supervisor import supervise
 
 
@@ -45,6 +44,9 @@ def pay_once(may_compile: bool) -> None:
     warm_up()
     listing()
     if may_compile:
+        # Not at the top: a worker that imports the API has this subject already.
+        from .worker.subjects.torch_aot import compile_once
+
         with contextlib.suppress(Exception):  # the worker will say why it cannot compile
             compile_once()
 

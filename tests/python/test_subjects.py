@@ -77,3 +77,10 @@ def test_a_side_can_run_in_another_interpreter(conform):
     run = conform(*flags, "--subject", "torch-fake", "--subject", "torch-fake@other")
     assert [one["subject"] for one in run.findings(kind="missing")] == ["torch-fake@other"]
     assert run.summary["versions"]["torch@other"].startswith("2.5.1")
+
+
+def test_a_file_that_imports_the_api_can_be_imported(conform, tmp_path):
+    (tmp_path / "uses_api.py").write_text("from torch_conform import check\n")
+    flags = ("--op", "neg.default", "--subject", "torch-fake", "--cases", 5)
+    run = conform("--import", tmp_path / "uses_api.py", *flags)
+    assert run.status == 0 and run.entry("aten::neg")["compared"] > 0, run.stderr
