@@ -7,9 +7,10 @@ namespace conform {
 
 Judge::Judge(const Options& options, std::optional<KnownList> known, const Workbench* workbench)
     : options_(options), known_(std::move(known)) {
+  if (workbench == nullptr) return;
+  hear_if_stale_ = std::bind_front(&Hearings::hear, std::make_shared<Hearings>(*workbench));
   // A baseline has answered for the finding's own case, which no witness can better.
-  if (workbench == nullptr || workbench->baseline() != nullptr) return;
-  hear_ = std::bind_front(&Hearings::hear, std::make_shared<Hearings>(*workbench));
+  if (workbench->baseline() == nullptr) hear_ = hear_if_stale_;
 }
 
 void Judge::set_examples(std::set<std::string> digests) {
@@ -53,7 +54,7 @@ void Judge::rule_on(TaskResult& task) const {
 
 void Judge::add_note(RunResults& run) const {
   if (!known_) return;
-  if (const std::vector<std::string> stale = known_->stale(run, hear_); !stale.empty()) {
+  if (const std::vector<std::string> stale = known_->stale(run, hear_if_stale_); !stale.empty()) {
     run.note(fmt::format("No finding matches {} of {}, which may no longer reproduce.",
                          first_few(stale, 20), *options_.known));
   }

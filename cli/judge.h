@@ -29,6 +29,7 @@ class Judge {
   std::optional<KnownList> known_;
   std::optional<EarlierRun> earlier_;
   KnownList::Hear hear_;
+  KnownList::Hear hear_if_stale_;
 };
 
 }  // namespace conform

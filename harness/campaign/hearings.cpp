@@ -23,8 +23,9 @@ Hearing hearing_of(const Witness& witness, const Pair& pair, Sides& sides) {
     return call_from(sides.workbench().catalog(), witness.op, arguments);
   };
   const std::optional<Call> call = bound(witness.arguments);
-  if (!call || !sides[pair.subject].covers(*call->schema) ||
-      !sides[pair.reference].covers(*call->schema))
+  const Workbench& workbench = sides.workbench();
+  if (!call || !workbench.has(pair.subject) || !workbench.has(pair.reference) ||
+      !sides[pair.subject].covers(*call->schema) || !sides[pair.reference].covers(*call->schema))
     return {.shows = false};
   Examiner examiner(sides[pair.subject], sides[pair.reference]);
   Evidence wanted{.call = *call, .mismatch = witness.mismatch};
@@ -44,7 +45,7 @@ Hearing hearing_of(const Witness& witness, const Pair& pair, Sides& sides) {
   if (!shows) return {.shows = false};
   wanted.earlier.clear();
   // Where a kernel overruns its data, which of its calls die is chance.
-  if (witness.is_unsteady) return {};
+  if (witness.is_unsteady || pair != witness.pair) return {};
   for (const std::string& arguments : witness.passing) {
     const std::optional<Call> passing = bound(arguments);
     if (!passing) continue;

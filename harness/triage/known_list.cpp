@@ -167,9 +167,16 @@ KnownList::Ruling KnownList::rule_by(const std::vector<const Entry*>& entries, b
   }
   Ruling ruling;
   for (const auto& [entry, witness] : closest) {
-    const Hearing hearing = hear ? hear(*witness, finding.pair) : Hearing{};
-    if (hearing.shows && hearing.broken.empty()) return {entry->triage};
-    if (hearing.shows) ruling.objection = "a call that passed then fails now: " + hearing.broken;
+    if (hear && !hear(*witness, finding.pair).shows) continue;
+    // Its passing calls may never have passed on another pair.
+    const std::string broken = hear ? hear(*witness, witness->pair).broken : "";
+    if (!broken.empty()) {
+      ruling.objection = "a call that passed then fails now: " + broken;
+    } else if (const auto oddity = oddity_outgrown(*witness, finding)) {
+      ruling.objection = "its code has changed, and it no longer needs odd input: " + *oddity;
+    } else {
+      return {entry->triage};
+    }
   }
   return ruling;
 }

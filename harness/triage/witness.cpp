@@ -42,6 +42,16 @@ bool could_pass_for(const Finding& finding, const PassedCall& passed) {
   }
 }
 
+/// Those that no trait stands for, and that a case does not have by chance.
+std::vector<std::string> telling_oddities(const Finding& finding) {
+  if (!finding.diagnosis || severity(finding.kind()) != Severity::High) return {};
+  std::vector<std::string> oddities = finding.diagnosis->oddities;
+  std::erase_if(oddities, [](const std::string& one) {
+    return one != "empty-list" && one != "high-rank" && one != "garbage";
+  });
+  return oddities;
+}
+
 }  // namespace
 
 std::vector<std::string> needs_field(const Json& object) {
@@ -70,6 +80,14 @@ Likeness likeness_of(const Witness& witness, const Finding& finding) {
   return witness.pair == finding.pair ? Likeness::SamePair : Likeness::SameOverload;
 }
 
+std::optional<std::string> oddity_outgrown(const Witness& witness, const Finding& finding) {
+  if (finding.origin() == nullptr || finding.origin()->code == witness.code) return std::nullopt;
+  for (const std::string& oddity : witness.oddities) {
+    if (std::ranges::count(finding.diagnosis->oddities, oddity) == 0) return oddity;
+  }
+  return std::nullopt;
+}
+
 Witness witness_for(const Finding& finding, const std::vector<PassedCall>& passed) {
   constexpr std::size_t kMostKept = 40;
   const Evidence& evidence = finding.evidence;
@@ -78,6 +96,7 @@ Witness witness_for(const Finding& finding, const std::vector<PassedCall>& passe
                   .mode = evidence.mode.name,
                   .mismatch = evidence.mismatch,
                   .needs = finding.needs,
+                  .oddities = telling_oddities(finding),
                   .arguments = arguments_text(evidence.call),
                   .is_unsteady = evidence.intermittent || evidence.is_hang(),
                   .group = finding.group(),
@@ -108,6 +127,7 @@ Json witness_to_json(const Witness& witness) {
             {"group", witness.group}};
   if (witness.mismatch.place.result.value_or(0) > 0)
     json["result"] = *witness.mismatch.place.result;
+  if (!witness.oddities.empty()) json["oddities"] = witness.oddities;
   if (!witness.mode.empty()) json["mode"] = witness.mode;
   if (!witness.code.empty()) json["code"] = witness.code;
   if (witness.is_unsteady) json["unsteady"] = true;
@@ -120,8 +140,8 @@ Json witness_to_json(const Witness& witness) {
 
 Witness witness_from_json(const Json& json) {
   require_keys_among(
-      json, {"op", "subject", "reference", "kind", "symptom", "needs", "group", "result", "mode",
-             "code", "unsteady", "examples", "after", "args", "passing"});
+      json, {"op", "subject", "reference", "kind", "symptom", "needs", "oddities", "group",
+             "result", "mode", "code", "unsteady", "examples", "after", "args", "passing"});
   for (const char* key : {"op", "subject", "reference", "kind", "symptom", "args"}) {
     if (!json.contains(key)) throw InputError("a witness needs '{}'", key);
   }
@@ -136,6 +156,7 @@ Witness witness_from_json(const Json& json) {
                        .symptom = text("symptom"),
                        .place = {.result = result.get<std::size_t>()}},
           .needs = needs_field(json),
+          .oddities = strings_field(json, "oddities"),
           .arguments = checked_arguments(json["args"]),
           .earlier = calls_field(json, "after"),
           .is_unsteady = flag_field(json, "unsteady"),

@@ -12,6 +12,8 @@ struct Witness {
   std::string mode;
   Mismatch mismatch;
   std::vector<std::string> needs;
+  /// Like needs, but of its most ordinary case: "empty-list". They are no part of an id.
+  std::vector<std::string> oddities;
   std::string arguments;             ///< as `arguments_text` gives them
   std::vector<std::string> earlier;  ///< the same, of the calls that must come first
   /// To replay it would prove nothing, as it needs luck, or would take long, as it hangs.
@@ -26,6 +28,10 @@ struct Witness {
 enum class Likeness { SamePair, SameOverload, SameGroup, None };
 
 Likeness likeness_of(const Witness& witness, const Finding& finding);
+
+/// An oddity that the witness could not do without and the finding does, if the code at fault has
+/// changed in between. Then a new fault has been counted under the old one.
+std::optional<std::string> oddity_outgrown(const Witness& witness, const Finding& finding);
 
 /// `passed` are the calls that the finding's task has kept.
 Witness witness_for(const Finding& finding, const std::vector<PassedCall>& passed);

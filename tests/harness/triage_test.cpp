@@ -117,6 +117,35 @@ TEST(Witness, OfADecompositionSpeaksForAFakeKernelOnlyIfTheirCodeIsOne) {
   EXPECT_EQ(likeness_of(witness, from("torch-fake", "b")), Likeness::None);
 }
 
+TEST(Witness, OfOddInputDoesNotExcuseOrdinaryInputOnceItsCodeHasChanged) {
+  const auto from = [](const char* code, std::vector<std::string> oddities) {
+    Finding finding = stride_finding(2);
+    finding.diagnosis =
+        Diagnosis{.origin = CodeOrigin{.code = code}, .oddities = std::move(oddities)};
+    return finding;
+  };
+  const Witness witness =
+      witness_from_json(witness_to_json(witness_for(from("a", {"empty-list", "size-1"}), {})));
+  EXPECT_EQ(oddity_outgrown(witness, from("b", {})), "empty-list");
+  EXPECT_FALSE(oddity_outgrown(witness, from("a", {})));
+  EXPECT_FALSE(oddity_outgrown(witness, from("b", {"empty-list"})));
+}
+
+TEST(KnownList, HearsPassingCallsOnThePairOnWhichTheyPassed) {
+  Finding finding = stride_finding(2);
+  const Json entry{{"reason", "old"}, {"witnesses", {witness_to_json(witness_for(finding, {}))}}};
+  const KnownList list = KnownList::parse(dump_json({{"format", 2}, {"entries", {entry}}}));
+  finding.pair.subject = "torch-symbolic";
+  const auto is_known = [&](const std::string& broken_on) {
+    const auto hear = [&](const Witness& /*witness*/, const Pair& pair) {
+      return Hearing{.broken = pair.subject == broken_on ? "a call" : ""};
+    };
+    return list.rule_on(finding, hear).triage.has_value();
+  };
+  EXPECT_TRUE(is_known("torch-symbolic"));
+  EXPECT_FALSE(is_known("torch-fake"));
+}
+
 TEST(Shrink, KeepsOnlyWhatTheFailureNeeds) {
   const TensorSpec self{DType::Float64,  {4, 5, 3},          {2, 24, 8}, 3,
                         Device::cuda(1), TensorSpec::Seed{7}};
