@@ -248,7 +248,6 @@ Campaign::Campaign(const Options& options, Workbench& workbench)
 
   std::optional<ChangedCode> changed;
   if (options.checks_changed) changed = changed_code(workbench, options.pairs);
-  if (changed && !options.ops.empty()) changed->remote.clear();
   std::vector<SchemaPtr> overloads =
       changed ? changed_overloads(*changed, options, workbench.catalog(), session->run())
               : select_overloads(operators_of(options, corpus, workbench.catalog()),
@@ -274,7 +273,8 @@ Campaign::Campaign(const Options& options, Workbench& workbench)
         throw InputError("--calls: {} takes single calls only", side);
     }
   }
-  if (changed) changed->apportion(tasks, options.pairs, workbench, session->run());
+  if (changed && options.ops.empty())
+    changed->apportion(tasks, options.pairs, sides, session->run());
   key = digest_of(decisive + join(options.against, " ") + digest_of_names(overloads));
 }
 

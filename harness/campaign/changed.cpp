@@ -20,17 +20,19 @@ Json answer_of(const Workbench& build, const Json& question) {
   return Json::parse(answer.message);
 }
 
-/// Such a case costs ten times one on static sizes.
-bool has_symbols(const Task& task) { return task.pair.subject == "torch-symbolic"; }
-
 }  // namespace
 
-void ChangedCode::apportion(std::vector<Task>& tasks, const PairChoice& pairs,
-                            const Workbench& workbench, RunResults& run) const {
+void ChangedCode::apportion(std::vector<Task>& tasks, const PairChoice& pairs, Sides& sides,
+                            RunResults& run) const {
+  const Workbench& workbench = sides.workbench();
   constexpr double kNearInFull = 40;
   constexpr double kNearInFullWithSymbols = 6;
   constexpr double kRemoteInFull = 10;
   const auto is_remote = [&](const Task& task) { return remote.contains(task.schema->name); };
+  // Such a case costs ten times one on static sizes.
+  const auto has_symbols = [&](const Task& task) {
+    return sides[task.pair.subject].capabilities().modes[0].symbolic;
+  };
   const auto remote_count = static_cast<double>(remote.size());
   const auto near_count =
       static_cast<double>(select_overloads(patterns, workbench.catalog()).size()) - remote_count;

@@ -13,7 +13,7 @@ struct ChangedCode {
   std::set<std::string> remote;
 
   /// Gives the cases to the tasks that are nearest to the change, and notes what the others lose.
-  void apportion(std::vector<Task>& tasks, const PairChoice& pairs, const Workbench& workbench,
+  void apportion(std::vector<Task>& tasks, const PairChoice& pairs, Sides& sides,
                  RunResults& run) const;
 };
 
