@@ -17,7 +17,9 @@ FOUND = {
 }
 
 
-@pytest.mark.parametrize("name", FOUND)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.long] * (name != "times_one")) for name in FOUND]
+)
 def test_a_planted_mistake_is_found_and_its_repro_tells_it_from_the_twin(name):
     faulty, twin, ops = PASSES[name]
     result = check_pass(faulty, ops, seed=1)
@@ -33,10 +35,11 @@ def test_a_planted_mistake_is_found_and_its_repro_tells_it_from_the_twin(name):
         exec(finding.repro, {"transform": faulty})
 
 
+@pytest.mark.long
 def test_a_pass_is_tried_on_the_operators_that_it_names():
     faulty, twin, _ = PASSES["cancel_permutes"]
     assert check_pass(faulty, seed=1).findings[0].calls == 2
-    assert assert_pass_conforms(twin, programs=40).changed_by_op["aten::permute.default"] > 0
+    assert assert_pass_conforms(twin, programs=120).changed_by_op["aten::permute.default"] > 0
 
 
 def test_a_pass_that_never_fired_has_not_passed():
@@ -44,6 +47,7 @@ def test_a_pass_that_never_fired_has_not_passed():
         assert_pass_conforms(lambda module: None, "aten::neg.default", programs=10)
 
 
+@pytest.mark.long
 def test_what_a_pass_assumes_of_symbolic_sizes_shows_at_others():
     def mean_as_sum(module):
         for node in module.graph.find_nodes(op="call_function", target=aten.mean.default):
@@ -69,3 +73,17 @@ def test_a_pass_that_raises_or_dies_is_a_finding(ending, kind):
 
     (finding,) = check_pass(transform, programs=10).findings
     assert (finding.kind, finding.calls) == (kind, 1)
+
+
+@torch.library.custom_op("passes::dies", mutates_args=())
+def dies(x: torch.Tensor) -> torch.Tensor:
+    return os.abort() if x.dim() == 2 else x.clone()
+
+
+dies.register_fake(torch.empty_like)
+
+
+def test_a_death_of_eager_is_told_and_not_held_against_the_pass():
+    result = check_pass(lambda module: None, dies, programs=20, calls=2)
+    assert not result.findings and "crash" in {one.kind for one in result.set_aside}
+    assert "set_aside" in str(result)

@@ -53,9 +53,13 @@ class PassResult:
     changed: int
     #: How many changed programs were built around each operator.
     changed_by_op: dict[str, int] = field(repr=False)
+    #: What says nothing against the pass: faults of eager PyTorch, and findings of low severity.
+    set_aside: list[Finding] = field(repr=False)
 
     def __str__(self) -> str:
         text = f"the pass changed {self.changed} of {self.programs} programs"
+        if self.set_aside:
+            text += f" ({len(self.set_aside)} findings that are not its fault are in `set_aside`)"
         if not self.changed and not self.findings:
             return f"{text}, so nothing was checked: name the operators that it looks for in `ops`"
         shown = [
@@ -183,6 +187,7 @@ def check_pass(
     names = names or names_of(named_operators(transform)) or usual
     first_seed = next(one for one in (settings.seed, seed, 1) if one is not None)
     findings: dict[str, Finding] = {}
+    set_aside: dict[str, Finding] = {}
     changed: Counter[str] = Counter()
     made, has_failed = 0, False
     with (
@@ -207,6 +212,7 @@ def check_pass(
             for finding, entry in zip(result.findings, entries, strict=True):
                 is_eagers = finding.message.startswith("the reference")
                 if finding.severity == "low" or is_eagers:
+                    set_aside[finding.id] = finding
                     continue
                 has_failed |= not finding.known
                 if finding.id not in findings:
@@ -222,7 +228,8 @@ def check_pass(
                 names = sorted({*names, *usual})
     ordered = sorted(findings.values(), key=lambda one: (one.calls, len(one.repro or "")))
     total = sum(changed.values())
-    return PassResult(total > 0 and not has_failed, ordered, made, total, dict(+changed))
+    has_passed = total > 0 and not has_failed
+    return PassResult(has_passed, ordered, made, total, dict(+changed), list(set_aside.values()))
 
 
 def assert_pass_conforms(transform: Transform, *args: Any, **options: Any) -> PassResult:
