@@ -24,7 +24,7 @@ REPORTS = {
     197829: ("copy_", "torch-inductor", "slice.*clone.*copy_"),
     194558: ("constant_pad_nd", "torch-inductor", "constant_pad_nd.*mm"),
     196681: ("gelu", "torch-inductor", "gelu.*constant_pad_nd"),
-    197716: ("sym_size", "torch-aot", "sym_float"),
+    197716: ("mul", "torch-aot", "remainder.int"),
 }
 
 

@@ -38,10 +38,17 @@ std::uint64_t mark_of(std::uint64_t owner, Mark mark, std::uint64_t which) {
   return (sum ^ sum >> 29) * kMixer ^ sum >> 32;
 }
 
+bool gives_a_number(const Schema& schema) {
+  return !schema.results.empty() && schema.results[0].type.base != BaseType::Tensor;
+}
+
 /// What a compiler does with such a call, which is alike for many operators.
 std::uint64_t kind_of_step(const Call& call) {
   const Schema& schema = *call.schema;
   if (schema.is_in_place()) return 0;
+  // Symbolic sizes have a rule of their own for each.
+  if (gives_a_number(schema)) return stable_hash(schema.name);
+  if (schema.find("mat2")) return 7;
   if (schema.has_tag("pointwise")) return uses_of(call).size() > 1 ? 1 : 2;
   if (uses_of(call).empty()) return 3;
   const bool is_view = !schema.results.empty() && !schema.results[0].alias_set.empty();
@@ -65,7 +72,7 @@ std::vector<std::uint64_t> marks_of_program(const Call& whole) {
     for_each_value(*call, [&](const Parameter& parameter, const Value& value) {
       if (!value.is<Scalar>() || role_of(parameter) == Role::Dimension) return;
       const std::uint64_t kind = kind_of_number(value.as<Scalar>().to_double());
-      if (call == named || parameter.type.base == BaseType::Tensor)
+      if (call == named || parameter.type.base == BaseType::Tensor || gives_a_number(*call->schema))
         marks.insert(mark_of(step, Mark::Number, kind));
     });
   }

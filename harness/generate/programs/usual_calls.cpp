@@ -149,7 +149,7 @@ bool add_binary(Growth& g, const Held& x) {
   const DType dtype = x.tensor.dtype;
   Value other = some_number(draw, dtype);
   const std::size_t how =
-      x.is_open ? 0 : draw.weighted({35, 43, g.room() > 1 ? 14 : 0, g.room() > 1 ? 8 : 0});
+      x.is_open ? 0 : draw.weighted({35, 43, g.room() > 1 ? 14 : 0, g.room() > 1 ? 14 : 0});
   if (how == 1) other = g.operand_beside(x);
   if (how == 2 && add_constructor(g, dtype, draw.broadcastable_to(x.tensor.sizes)))
     other = g.last();
