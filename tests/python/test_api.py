@@ -88,6 +88,7 @@ def test_opcheck_is_replaced_by_one_import():
     assert isinstance(results.pop("test_conform"), AssertionError) and results == passed
 
 
+@pytest.mark.long
 def test_the_example_passes_and_its_saved_failure_is_replayed_first(tmp_path):
     for path in (ROOT / "examples/custom_op").glob("*.py"):
         (tmp_path / path.name).write_text(path.read_text())

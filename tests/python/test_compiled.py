@@ -2,24 +2,34 @@
 
 import json
 
+import pytest
 from conftest import DATA, run_scripts, tensor, write_cases
 
 IMPORTS = ("--import", DATA / "compiled_ops.py", "--known", "none")
-REPORTED = ["avg-pool2d-ceil-backward", "index-add-source-rank", "upsample-nearest2d-same-size-aot"]
 
 
-def test_reported_bugs_show_their_kind_and_their_repros_fail(conform):
-    paths = [DATA / "reported-compile" / f"{name}.json" for name in REPORTED]
+def replay_reported(conform, *names):
+    paths = [DATA / "reported-compile" / f"{name}.json" for name in names]
     run = conform("replay", *paths, "--known", "none", "--jobs", 1)
     assert not [note for note in run.summary["notes"] if "vector" in note]
     for case in (json.loads(path.read_text()) for path in paths):
         assert run.findings(op=case["op"], kind=case["kind"]), case["op"]
+    return run
+
+
+def test_a_reported_bug_of_aot_autograd_shows_with_its_stage(conform):
+    run = replay_reported(conform, "upsample-nearest2d-same-size-aot")
+    assert run.findings(op="aten::upsample_nearest2d.vec")[0]["stage"] == "aot"
+
+
+@pytest.mark.long
+def test_reported_bugs_of_inductor_show_and_their_repros_fail(conform):
+    run = replay_reported(conform, "avg-pool2d-ceil-backward", "index-add-source-rank")
     (gradient,) = run.findings(op="aten::avg_pool2d.default")
     assert "gradient of self" in gradient["message"] and gradient["modes"] == ["static", "dynamic"]
     assert run.repro(gradient).returncode == 1
     assert gradient["stage"] in ("decomposition", "lowering")
     assert gradient["origin"]["function"].endswith("avg_pool2d_backward")
-    assert run.findings(op="aten::upsample_nearest2d.vec")[0]["stage"] == "aot"
 
 
 def test_what_is_no_fault_of_a_compiler_is_no_finding(conform, tmp_path):

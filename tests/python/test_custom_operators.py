@@ -123,6 +123,7 @@ def test_the_working_folder_serves_imports_and_shadows_nothing(tmp_path):
     assert listed.stdout.startswith("mine::op.default"), listed.stderr
 
 
+@pytest.mark.long
 def test_an_operator_of_a_cpp_library_is_checked(conform, tmp_path):
     library = cpp_library(DATA / "cpp_library.cc", tmp_path / "halves.so")
     run = conform("--import", library, "--op", "cpp::*", "--subject", "torch-fake", "--cases", 50)

@@ -35,6 +35,7 @@ def files_of(corpus):
     return {path.relative_to(corpus) for path in corpus.rglob("*.json")}
 
 
+@pytest.mark.long
 def test_guidance_finds_mistakes_behind_nested_conditions(conform):
     flags = ("--import", DATA / "deep_ops.py", "--subject", "torch-fake", "--cases", 2500)
     run = conform("fuzz", *flags, "--op", "deep::named_mode", "--op", "deep::stem_window")

@@ -68,6 +68,7 @@ def replayed(conform, tmp_path_factory):
     return conform("replay", folder, "--import", folder / "odd.py", "--known", "none")
 
 
+@pytest.mark.long
 def test_a_failed_export_is_found_with_its_cause_and_a_repro(rsub):
     found = [one for one in rsub.findings(kind="rejects-valid") if "OpOverload" in one["message"]]
     assert rsub.status == 1 and len(found) == 1, rsub.stdout

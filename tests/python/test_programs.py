@@ -62,6 +62,7 @@ def test_arithmetic_on_sizes_is_traced_and_not_baked_in(conform, tmp_path):
     assert "r1 = r0 % " in (run.out / run.findings()[0]["repro"]).read_text()
 
 
+@pytest.mark.long
 def test_programs_are_fuzzed_and_set_against_a_baseline(conform, warm_python):
     flags = (*LOSING, "--op", "neg_.default", "--calls", 3, "--cases", 80)
     assert {one["calls"] for one in conform("fuzz", *flags).findings()} == {2}
@@ -88,6 +89,7 @@ def test_one_overload_takes_every_job_when_time_is_the_budget(conform, tmp_path)
     assert run.status == 0 and entry["cases"] > len(longest) and longest[:9] != second[:9]
 
 
+@pytest.mark.long
 def test_a_compilers_fault_in_a_program_gets_a_repro_and_a_proof(conform, tmp_path):
     calls = [
         call("mul_.Tensor", self="x", other=2),

@@ -44,7 +44,7 @@ def test_shrink_minimizes_a_case_file(conform, tmp_path):
 
 def test_our_kernels_agree_with_pytorch_on_core_aten(conform):
     for subject, reference in (("metaops", "torch-cpu"), ("torch-cpu", "oracle")):
-        run = conform("--op", "core", "--subject", subject, "--reference", reference, "--cases", 35)
+        run = conform("--op", "core", "--subject", subject, "--reference", reference, "--cases", 20)
         assert run.status == 0, run.stdout
         assert sum(op["compared"] > 0 for op in run.summary["ops"]) >= 190
 

@@ -34,6 +34,7 @@ def test_changed_checks_what_reaches_an_edit_and_names_the_edited_function(confo
     assert 0 < len({one["op"] for one in run.summary["ops"]}) < 10
 
 
+@pytest.mark.long
 def test_changed_asks_only_for_regressions_of_what_is_remote(conform, tmp_path):
     edit = {"file": "torch/_refs/__init__.py", "function": "copysign"}
     edit |= {"old": "neg(abs(a)), abs(a))", "new": "neg(abs(a)), abs(a)).contiguous()"}

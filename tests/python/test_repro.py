@@ -99,7 +99,9 @@ def pointed_at(script, suffix):
     return copy
 
 
-@pytest.mark.parametrize("python", [PYTHON, OLD_PYTHON], ids=["pinned", "oldest"])
+@pytest.mark.parametrize(
+    "python", [PYTHON, pytest.param(OLD_PYTHON, marks=pytest.mark.long)], ids=["pinned", "oldest"]
+)
 def test_exits_1_while_the_bug_lives_and_0_once_it_is_fixed(scripts, python):
     if python is None:
         pytest.skip("CONFORM_OLD_PYTHON is not set")

@@ -47,6 +47,7 @@ def test_a_missing_shard_is_never_green(conform):
         assert 'errors="1"' in (partial.out / "junit.xml").read_text()
 
 
+@pytest.mark.long
 def test_a_cluster_that_loses_a_worker(processes, tmp_path, alone):
     local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
     file = tmp_path / "scheduler.json"

@@ -71,6 +71,7 @@ def test_operators_that_touch_the_world_are_not_callable():
 
 
 @pinned
+@pytest.mark.long
 def test_eager_accepts_every_seed():
     verdicts = isolated_map(is_accepted, SEEDS)
     assert [line for line, accepted in zip(LINES, verdicts, strict=True) if not accepted] == []
@@ -156,6 +157,7 @@ def test_isolation_pins_a_death_on_its_item():
 
 
 @pinned
+@pytest.mark.long
 def test_one_call_grows_into_its_parts_relatives_and_backwards():
     x = torch.rand(2, 3, 4, 5)
     corpus = Corpus()

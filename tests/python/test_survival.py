@@ -43,7 +43,10 @@ def assert_resumes(conform, tmp_path, undisturbed):
     assert not list(tmp_path.rglob("*draft"))
 
 
-@pytest.mark.parametrize(("how", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
+@pytest.mark.parametrize(
+    ("how", "status"),
+    [(signal.SIGKILL, -9), pytest.param(signal.SIGINT, 130, marks=pytest.mark.long)],
+)
 def test_a_stopped_check_keeps_what_it_showed(
     conform, processes, tmp_path, undisturbed, how, status
 ):
@@ -59,6 +62,7 @@ def test_a_stopped_check_keeps_what_it_showed(
     assert_resumes(conform, tmp_path, undisturbed)
 
 
+@pytest.mark.long
 def test_a_full_disk_stops_the_run_and_damages_nothing(conform, processes, tmp_path, undisturbed):
     def with_small_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))
@@ -71,6 +75,7 @@ def test_a_full_disk_stops_the_run_and_damages_nothing(conform, processes, tmp_p
     assert_resumes(conform, tmp_path, undisturbed)
 
 
+@pytest.mark.long
 def test_killed_workers_change_no_finding(processes, tmp_path, undisturbed):
     process = processes.start(PROGRAM, *CHECK)
     wait_until(lambda: shown_ids(process))
@@ -82,6 +87,7 @@ def test_killed_workers_change_no_finding(processes, tmp_path, undisturbed):
     assert [one["id"] for one in found] == [one["id"] for one in undisturbed["findings"]]
 
 
+@pytest.mark.long
 def test_a_killed_fuzzer_leaves_its_corpus_and_findings_to_the_next(processes, tmp_path):
     first = processes.start(PROGRAM, *FUZZ)
     wait_until(lambda: shown_ids(first))
