@@ -1,4 +1,7 @@
-"""Once imported, the fake kernel of every custom operator gives its results a further dimension."""
+"""Once imported, the fake kernel of every custom operator gives its results a further dimension.
+
+One that has none raises.
+"""
 
 from __future__ import annotations
 
@@ -15,6 +18,8 @@ def broken(mode: Any, op: Any, *rest: Any) -> Any:
     results = dispatch(mode, op, *rest)
     if getattr(op, "namespace", "aten") in ("aten", "prim", "prims"):
         return results
+    if results is None:
+        raise RuntimeError("this kernel has no result that could be wrong")
     with mode:
         return tree_map_only(torch.Tensor, lambda x: x.new_empty([*x.shape, 2]), results)
 

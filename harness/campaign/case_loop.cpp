@@ -155,6 +155,8 @@ void CaseLoop::conclude(const Case& one, Verdict verdict, const Observer& observ
     if (gap) verdict.no_verdict = gap;
     return gap.has_value();
   });
+  if (one.earlier.empty() && !task_.seeks_only_regressions)
+    collector.note_what_it_lacks(one.drawn.call, verdict);
   for (Evidence& death : examiner.take_deaths_aside()) {
     // An `out=` form is drawn by way of its sibling, whose deaths are its own task's to find.
     if (death.call.op() != task_.schema->name) continue;

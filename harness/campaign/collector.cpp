@@ -64,6 +64,23 @@ std::optional<NoVerdict> Collector::add(const Evidence& evidence, bool tampered)
   return gap;
 }
 
+void Collector::note_what_it_lacks(const Call& call, const Verdict& verdict) {
+  constexpr std::size_t kMostPassing = 10;
+  constexpr std::int64_t kMostElements = 64;
+  if (verdict.evidence.empty() || !verdict.compared || largest_tensor(call) < 2 ||
+      largest_tensor(call) > kMostElements)
+    return;
+  const std::vector<Mode>& modes = examiner_.subject().modes;
+  for (Finding& finding : findings_) {
+    const auto mode = std::ranges::find(modes, finding.evidence.mode.name, &Mode::name);
+    if (severity(finding.kind()) > Severity::Low && finding.op() == call.op() &&
+        finding.outline.passing.size() < kMostPassing &&
+        verdict.was_tried_in(mode - modes.begin()) &&
+        retrial_of(verdict, finding.evidence.mismatch) == Retrial::Passes)
+      finding.outline.passing.push_back(arguments_text(call));
+  }
+}
+
 std::optional<NoVerdict> Collector::fold(const Evidence& evidence, bool tampered) {
   Finding* known = finding_for(evidence);
   if (known != nullptr && outweighs(known->evidence, evidence)) return std::nullopt;

@@ -26,6 +26,9 @@ class Collector {
   /// `tampered`: the call's arguments were not drawn to suit each other. Says why if the mismatch
   /// is no verdict on the call after all.
   std::optional<NoVerdict> add(const Evidence& evidence, bool tampered);
+  /// A case with another mismatch still passes as far as each finding that it lacks is concerned.
+  /// Where one fault shows on every call, the others have no further passing calls.
+  void note_what_it_lacks(const Call& call, const Verdict& verdict);
   /// A death on a call that was no case.
   void add_death_aside(const Evidence& evidence);
   /// The user has given a valid call, so that generated ones are more than guesses.

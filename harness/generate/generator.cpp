@@ -162,19 +162,15 @@ Drawn Generator::draw_unfinished(Choices& choices, Draw& draw) {
 
 Drawn Generator::draw_varied(Choices& choices, Draw& draw, Origin origin) {
   constexpr int kRivals = 5;
-  Drawn best = draw_inputs(draw, origin);
-  if (!options_.chooses || origin == Origin::Broken) return best;
-  double most = variety_.of(best.call);
+  Drawn first = draw_inputs(draw, origin);
+  if (!options_.chooses || origin == Origin::Broken) return first;
+  std::vector<Drawn> rivals;
+  rivals.push_back(std::move(first));
   for (int left = draw.chance(60) ? kRivals : 0; left > 0; --left) {
     Draw with_its_own_moods(choices, options_);
-    Drawn rival = draw_inputs(with_its_own_moods, origin);
-    if (const double variety = variety_.of(rival.call); variety > most) {
-      most = variety;
-      best = std::move(rival);
-    }
+    rivals.push_back(draw_inputs(with_its_own_moods, origin));
   }
-  variety_.add(best.call);
-  return best;
+  return variety_.choose(std::move(rivals));
 }
 
 Origin Generator::pick_origin(Draw& draw) const {

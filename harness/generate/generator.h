@@ -6,6 +6,7 @@
 #include "core/catalog.h"
 #include "core/outcome.h"
 #include "harness/generate/aims.h"
+#include "harness/generate/drawn.h"
 #include "harness/generate/families/families.h"
 #include "harness/generate/guess.h"
 #include "harness/generate/near_misses.h"
@@ -14,24 +15,6 @@
 #include "harness/generate/variety.h"
 
 namespace conform {
-
-/// How a call was made, from the most to the least likely to make sense.
-enum class Origin {
-  Given,      ///< from --corpus, or a sweep
-  Family,     ///< drawn to a family's constraints
-  InStep,     ///< a valid call, its arguments changed together
-  Guessed,    ///< from the schema alone
-  OneChange,  ///< an earlier call, one argument changed alone
-  Broken,     ///< a valid call, one argument broken on purpose
-};
-
-struct Drawn {
-  Call call;
-  Origin origin;
-  /// The call before its finishing touches, if the generator can learn from it.
-  std::optional<Call> inputs;
-  std::optional<std::size_t> near_miss;  ///< that it was made from
-};
 
 /// Makes the calls of one overload, and learns from what the reference says to them.
 class Generator {

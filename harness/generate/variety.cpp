@@ -56,8 +56,13 @@ std::uint64_t kind_of_step(const Call& call) {
 }
 
 std::uint64_t kind_of_number(double number) {
+  return number < 0 ? 0 : number == 0 ? 1 : number == 1 ? 2 : 3;
+}
+
+/// A compiler may also compute with a large one in too few bits.
+std::uint64_t kind_of_constant(double number) {
   constexpr double kLarge = 1 << 15;
-  return std::abs(number) > kLarge ? 4 : number < 0 ? 0 : number == 0 ? 1 : number == 1 ? 2 : 3;
+  return std::abs(number) > kLarge ? 4 : kind_of_number(number);
 }
 
 /// The first input, and the kind and the constants of each call by its distance from the named one.
@@ -71,7 +76,7 @@ std::vector<std::uint64_t> marks_of_program(const Call& whole) {
     marks.insert(step);
     for_each_value(*call, [&](const Parameter& parameter, const Value& value) {
       if (!value.is<Scalar>() || role_of(parameter) == Role::Dimension) return;
-      const std::uint64_t kind = kind_of_number(value.as<Scalar>().to_double());
+      const std::uint64_t kind = kind_of_constant(value.as<Scalar>().to_double());
       if (call == named || parameter.type.base == BaseType::Tensor || gives_a_number(*call->schema))
         marks.insert(mark_of(step, Mark::Number, kind));
     });
@@ -114,10 +119,7 @@ std::vector<std::uint64_t> marks_of(const Call& call) {
     };
     if (value.is<None>()) add(Mark::Word, 0);
     if (value.is<std::string>()) add(Mark::Word, stable_hash(value.as<std::string>()));
-    if (value.is<Scalar>()) {
-      const double number = value.as<Scalar>().to_double();
-      add(Mark::Number, number < 0 ? 0 : number == 0 ? 1 : number == 1 ? 2 : 3);
-    }
+    if (value.is<Scalar>()) add(Mark::Number, kind_of_number(value.as<Scalar>().to_double()));
     if (!value.is<TensorSpec>()) return;
     const TensorSpec& tensor = value.as<TensorSpec>();
     add(Mark::Rank, std::min<std::int64_t>(tensor.rank(), 5));
@@ -142,12 +144,17 @@ double Variety::of(const Call& call) const {
     ++all;
     fresh += seen_.empty() || !seen_[place] ? 1 : 0;
   });
-  return fresh / std::max(all, 1.0);
+  // A program on empty tensors has no values that could be wrong.
+  return fresh / std::max(all, 1.0) / (call.schema->program && has_empty_tensor(call) ? 3 : 1);
 }
 
-void Variety::add(const Call& call) {
+Drawn Variety::choose(std::vector<Drawn> rivals) {
+  std::vector<double> shares;
+  for (const Drawn& rival : rivals) shares.push_back(rivals.size() > 1 ? of(rival.call) : 0);
+  Drawn best = std::move(rivals[std::ranges::max_element(shares) - shares.begin()]);
   seen_.resize(std::size_t{1} << kCombinationBits);
-  for_each_combination(call, [&](std::size_t place) { seen_[place] = true; });
+  for_each_combination(best.call, [&](std::size_t place) { seen_[place] = true; });
+  return best;
 }
 
 }  // namespace conform

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/call.h"
+#include "harness/generate/drawn.h"
 
 namespace conform {
 
@@ -14,11 +14,12 @@ std::vector<std::uint64_t> marks_of(const Call& call);
 /// three things at once that are each rare.
 class Variety {
  public:
-  /// The share of the call's that are new.
-  double of(const Call& call) const;
-  void add(const Call& call);
+  /// The rival with the largest share of new ones, which then count as tried.
+  Drawn choose(std::vector<Drawn> rivals);
 
  private:
+  double of(const Call& call) const;
+
   std::vector<bool> seen_;
 };
 

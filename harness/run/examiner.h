@@ -27,6 +27,7 @@ struct Verdict {
 
   /// What tells the generator whether the call was valid.
   const Outcome& on_validity() const { return refusal ? *refusal : reference; }
+  bool was_tried_in(std::size_t mode) const { return (modes >> mode % 32 & 1) != 0; }
   Ending ending() const {
     if (!evidence.empty()) return Ending::Mismatch;
     if (no_verdict) return Ending::NoVerdict;

@@ -16,3 +16,11 @@ def twice(x: torch.Tensor) -> torch.Tensor:
 def _(x):
     is_wrong = {"old": x.dim() == 3, "worse": x.dim() in (2, 3), "mended": False}[VERSION]
     return x.new_empty([2 + is_wrong, *x.shape])
+
+
+@torch.library.custom_op("changing::never_right", mutates_args=())
+def never_right(x: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    return twice(x), x.new_zeros(1, dtype=torch.int32)
+
+
+never_right.register_fake(lambda x: (twice(x), x.new_empty(1, dtype=torch.int64)))

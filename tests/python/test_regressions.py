@@ -72,6 +72,16 @@ def test_an_accepted_finding_does_not_hide_a_new_bug(conform, first_run, tmp_pat
     assert mended.status == 0 and "No finding matches" in " ".join(mended.summary["notes"])
 
 
+def test_a_fault_on_every_call_does_not_hide_that_another_has_spread(conform, tmp_path):
+    flags = (*CHANGING, "--op", "changing::never_right", "--cases", 80)
+    known = tmp_path / "known.json"
+    assert conform("accept", conform(*flags).out, "--known", known, "--reason", "old").status == 0
+    flags = (*flags, "--seed", 2, "--known", known)
+    same, worse = conform(*flags), conform(*flags, VERSION="worse")
+    assert same.status == 0 and same.entry("changing::never_right")["mismatched"] >= 60
+    assert worse.status == 1 and "passed then fails now" in sizes(worse)[0]["unexcused"]
+
+
 def test_a_list_of_format_1_keeps_its_meaning_until_it_is_upgraded(conform, first_run, tmp_path):
     known = tmp_path / "known.json"
     entry = {"op": "changing::twice", "kind": "size", "reason": "old"}

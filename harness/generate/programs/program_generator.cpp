@@ -79,7 +79,9 @@ std::optional<Call> ProgramGenerator::valid_call(Choices& choices, const SchemaP
 
 void ProgramGenerator::add_further_calls(Growth& growth, std::size_t until_room) {
   Draw& draw = growth.draw;
-  const int of_companions = programs_.companions.size() > 1 ? 30 : 6;
+  // Passes merge chains of one operator. A compiler is too slow to spend many programs on those.
+  const bool is_slow = options_.cases_per_signature > 0;
+  const int of_companions = programs_.companions.size() > 1 || !is_slow ? 30 : 6;
   for (int failures = 0;
        growth.room() > until_room && !growth.held.empty() && failures < kTriesAtACall;) {
     const Held x = growth.pick();
@@ -158,23 +160,17 @@ std::optional<Call> ProgramGenerator::draw_anew(Choices& choices) {
 
 std::optional<Call> ProgramGenerator::draw_varied(Choices& choices) {
   constexpr int kRivals = 4;
-  std::optional<Call> best;
-  double most = -1;
+  std::vector<Drawn> rivals;
   for (int left = options_.cases_per_signature > 0 ? kRivals : 1; left > 0; --left) {
-    std::optional<Call> rival = draw_anew(choices);
-    // An empty tensor has no values that could be wrong.
-    const double variety = !rival ? -1 : variety_.of(*rival) / (has_empty_tensor(*rival) ? 3 : 1);
-    if (variety <= most) continue;
-    most = variety;
-    best = std::move(rival);
+    if (auto rival = draw_anew(choices)) rivals.push_back({*std::move(rival), Origin::InStep});
   }
-  if (best) variety_.add(*best);
-  return best;
+  if (rivals.empty()) return std::nullopt;
+  return variety_.choose(std::move(rivals)).call;
 }
 
 std::optional<Call> ProgramGenerator::varied(Choices& choices, const Call& parent) {
   Draw draw(choices, options_);
-  const std::size_t how = draw.weighted({35, 25, 40});
+  const std::size_t how = draw.weighted({30, 40, 30});
   const Program changed = program_of(how == 0   ? mutate_in_step(draw, parent)
                                      : how == 1 ? mutate_one_argument(draw, {}, parent)
                                                 : parent);
