@@ -61,6 +61,8 @@ struct Capabilities {
   bool runs_programs = false;
   /// If not, its results may have any strides, though they share storage as the reference's do.
   bool keeps_layouts = true;
+  /// As a graph pass: it rewrites a program, and eager's own kernels run what comes out.
+  bool only_rewrites = false;
   /// Of a compiler, in order. A mode named "MODE until STAGE" leaves the later ones out.
   std::vector<std::string> stages;
 

@@ -22,6 +22,7 @@ struct DrawOptions {
   /// A side generates code, so the inputs that compilers get wrong should be common. It needs
   /// `values` and `extreme_values`.
   bool for_compilers = false;
+  bool for_passes = false;     ///< a side only rewrites programs
   bool without_seeds = false;  ///< --no-seeds
   bool is_custom = false;      ///< the operator is not ATen's
   /// A side is slow, so that it pays to choose among several draws (variety.h).

@@ -158,6 +158,10 @@ Call with_value_set(Draw& draw, ValueSet set, Call call) {
     if (!is_operand(*slot.parameter, tensor)) continue;
     if (set == ValueSet::Usual || tensor.numel() == 0 || !can_be_listed(tensor)) {
       tensor.data = draw.tensor(tensor.dtype, tensor.sizes).data;
+    } else if (set == ValueSet::OneNan) {
+      TensorSpec::Values values = tensor.elements();
+      if (is_floating(tensor.dtype)) values[draw.below(values.size())] = std::nan("");
+      tensor.data = std::move(values);
     } else if (set == ValueSet::Distinct) {
       fill_distinct(draw, tensor);
     } else if (is_related && related.size() < 2 && tensor.dtype != DType::Bool) {

@@ -17,6 +17,7 @@ enum class ValueSet {
   Distinct,
   WholeQuotients,  ///< the first operand is nearly a multiple of the second
   Cancelling,      ///< their sum or their difference is nearly zero
+  OneNan,          ///< as they are, but for one element of each floating operand
 };
 
 /// Each as often as it should be drawn. The usual ones have several moods, NaN among them.

@@ -8,7 +8,6 @@
 #include "core/reach.h"
 #include "core/text.h"
 #include "harness/edit/call_edits.h"
-#include "harness/edit/roles.h"
 
 namespace conform {
 namespace {
@@ -75,10 +74,11 @@ std::vector<std::uint64_t> marks_of_program(const Call& whole) {
     const std::uint64_t step = mark_of(place, Mark::Step, kind_of_step(*call));
     marks.insert(step);
     for_each_value(*call, [&](const Parameter& parameter, const Value& value) {
-      if (!value.is<Scalar>() || role_of(parameter) == Role::Dimension) return;
+      if (!value.is<Scalar>()) return;
       const std::uint64_t kind = kind_of_constant(value.as<Scalar>().to_double());
-      if (call == named || parameter.type.base == BaseType::Tensor || gives_a_number(*call->schema))
-        marks.insert(mark_of(step, Mark::Number, kind));
+      if (call->op() == whole.op() || parameter.type.base == BaseType::Tensor ||
+          parameter.type.base == BaseType::Scalar || gives_a_number(*call->schema))
+        marks.insert(mark_of(step + stable_hash(parameter.name), Mark::Number, kind));
     });
   }
   if (!program.inputs.empty()) {

@@ -30,6 +30,13 @@ void widen(TensorResult& truth, const TensorResult* sample) {
   }
 }
 
+void hold_to_its_nans(TensorResult& truth) {
+  if (!is_floating(truth.dtype)) return;
+  for (std::size_t i = 0; i < truth.elements->bounds.size(); ++i) {
+    if (std::isnan(truth.elements->reals[i])) truth.elements->bounds[i] = 0;
+  }
+}
+
 }  // namespace
 
 Outcome truth_by_jitter(Pairing& sides, const Call& program, const Outcome& reference) {
@@ -45,6 +52,11 @@ Outcome truth_by_jitter(Pairing& sides, const Call& program, const Outcome& refe
     for (std::size_t i = 0; i < tensors.size(); ++i) {
       if (tensors[i] != nullptr && tensors[i]->elements) widen(*tensors[i], samples[i]);
     }
+  }
+  // A compiler may rightly escape a NaN, by keeping more range. Eager's own kernels do not.
+  for (TensorResult* tensor : tensors) {
+    if (sides.subject().only_rewrites && tensor != nullptr && tensor->elements)
+      hold_to_its_nans(*tensor);
   }
   return truth;
 }

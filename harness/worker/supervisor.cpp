@@ -98,6 +98,7 @@ PythonSubject subject_from_json(const Json& json, const WorkerSettings& settings
       .answers_questions = true,
       .runs_programs = text("needs_tag").empty(),
       .keeps_layouts = json.at("keeps_layouts"),
+      .only_rewrites = json.at("only_rewrites"),
       .stages = json.at("stages")};
   return {json.at("name"), capabilities, json.at("needs_tag"), text("obstacle"), text("note")};
 }

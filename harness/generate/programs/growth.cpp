@@ -7,6 +7,7 @@
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
 #include "harness/edit/tensor_edits.h"
+#include "harness/generate/mutate.h"
 
 namespace conform {
 namespace {
@@ -21,6 +22,22 @@ bool has_own_elements(const TensorSpec& tensor) {
     return tensor.strides[dim] >=
            std::exchange(span, span + (tensor.sizes[dim] - 1) * tensor.strides[dim]);
   });
+}
+
+bool is_empty_input(const TensorSpec& tensor) { return tensor.numel() == 0; }
+
+bool is_empty(const Outcome& outcome) {
+  const auto* first =
+      outcome.results.empty() ? nullptr : std::get_if<TensorResult>(&outcome.results[0]);
+  return first != nullptr && element_count(first->sizes) == 0;
+}
+
+/// It holds neither a tensor nor a result.
+bool is_plain(const Value& value) {
+  bool is_plain = true;
+  for_each_item(
+      value, [&](const Value& item) { is_plain &= !item.is<SameAs>() && !item.is<TensorSpec>(); });
+  return is_plain;
 }
 
 bool broadcasts_to(const Dims& sizes, const Dims& whole) {
@@ -85,6 +102,9 @@ bool Growth::add(Call call) {
             !tensor->device.is_cpu() || element_count(tensor->sizes) > kLargestHeld);
   };
   if (!outcome.returned() || std::ranges::any_of(outcome.results, is_unfit)) return false;
+  // It would leave the later calls nothing to get wrong.
+  if (is_empty(outcome) && std::ranges::none_of(longer.inputs, is_empty_input) && draw.chance(85))
+    return false;
   for (std::size_t i = program.inputs.size(); i < longer.inputs.size(); ++i)
     add_input(longer.inputs[i]);
   program = std::move(longer);
@@ -186,6 +206,25 @@ bool add_fitted(Growth& growth, Call drawn, const Held& x) {
   return growth.add(std::move(drawn));
 }
 
+bool add_altered(Growth& growth, const Call& call) {
+  constexpr int kTries = 6;
+  Call with_tensors = call;
+  for_each_use(with_tensors, [&](Value& use) {
+    const auto one = std::ranges::find(growth.held, use.as<SameAs>().argument, &Held::name);
+    if (one != growth.held.end()) use = one->tensor;
+  });
+  for (int tried = 0; tried < kTries; ++tried) {
+    const Call changed = mutate_one_argument(growth.draw, {}, with_tensors);
+    Call altered = call;
+    for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+      if (is_plain(call.arguments[i]) && is_plain(changed.arguments[i]))
+        altered.arguments[i] = changed.arguments[i];
+    }
+    if (altered != call && growth.add(std::move(altered))) return true;
+  }
+  return false;
+}
+
 bool add_echo(Growth& growth) {
   const std::vector<Call>& calls = growth.program.calls;
   if (calls.empty()) return false;
@@ -200,7 +239,7 @@ bool add_echo(Growth& growth) {
   const std::size_t how = growth.draw.weighted({45, uses.size() > 1 ? 55 : 0, 10});
   if (how == 0) *uses[0] = SameAs{Named{false, number}.text()};
   if (how == 1) std::swap(*uses[0], *uses[1]);
-  return growth.add(std::move(call));
+  return (growth.draw.chance(35) && add_altered(growth, call)) || growth.add(std::move(call));
 }
 
 }  // namespace conform

@@ -57,7 +57,10 @@ bool add_usual_calls(Growth& growth, const Held& x);
 bool add_constructor(Growth& growth, DType dtype, const Dims& sizes);
 /// Adds a call like the drawn one, on that tensor.
 bool add_fitted(Growth& growth, Call drawn, const Held& x);
-/// Adds one of its calls again: on that call's result, or with its operands exchanged.
+/// Adds the call with another value for one of its constants, which may have been a default.
+bool add_altered(Growth& growth, const Call& call);
+/// Adds one of its calls again: on that call's result, or with its operands exchanged, and now and
+/// then altered.
 bool add_echo(Growth& growth);
 
 }  // namespace conform

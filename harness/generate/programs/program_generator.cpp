@@ -79,9 +79,10 @@ std::optional<Call> ProgramGenerator::valid_call(Choices& choices, const SchemaP
 
 void ProgramGenerator::add_further_calls(Growth& growth, std::size_t until_room) {
   Draw& draw = growth.draw;
-  // Passes merge chains of one operator. A compiler is too slow to spend many programs on those.
-  const bool is_slow = options_.cases_per_signature > 0;
-  const int of_companions = programs_.companions.size() > 1 || !is_slow ? 30 : 6;
+  // Passes look for chains of their operators. A compiler is too slow for many of those.
+  const int of_companions = options_.for_passes               ? draw.pick({30, 400})
+                            : programs_.companions.size() > 1 ? 30
+                                                              : 6;
   for (int failures = 0;
        growth.room() > until_room && !growth.held.empty() && failures < kTriesAtACall;) {
     const Held x = growth.pick();
@@ -115,8 +116,7 @@ std::optional<Call> ProgramGenerator::draw_in_its_usual_company(Choices& choices
       add_usual_calls(growth, growth.pick());
     if (std::ranges::count(growth.program.calls, schema_->name, &Call::op) == 0) continue;
     hopes_left_ = INT64_MAX;
-    Call program = as_call(growth.finished(), schema_->name);
-    if (program.op() == schema_->name && ask_(program).returned()) return program;
+    if (auto program = accepted(growth)) return program;
   }
   return std::nullopt;
 }
@@ -152,44 +152,52 @@ std::optional<Call> ProgramGenerator::draw_anew(Choices& choices) {
         continue;
     }
     add_further_calls(growth, 0);
-    Call program = as_call(growth.finished(), schema_->name);
-    if (program.op() == schema_->name && ask_(program).returned()) return program;
+    if (auto program = accepted(growth)) return program;
   }
   return std::nullopt;
 }
 
-std::optional<Call> ProgramGenerator::draw_varied(Choices& choices) {
+std::optional<Call> ProgramGenerator::most_varied(
+    bool has_rivals, const std::function<std::optional<Call>()>& draw_one) {
   constexpr int kRivals = 4;
   std::vector<Drawn> rivals;
-  for (int left = options_.cases_per_signature > 0 ? kRivals : 1; left > 0; --left) {
-    if (auto rival = draw_anew(choices)) rivals.push_back({*std::move(rival), Origin::InStep});
+  for (int left = has_rivals ? kRivals : 1; left > 0; --left) {
+    if (auto rival = draw_one()) rivals.push_back({*std::move(rival), Origin::InStep});
   }
   if (rivals.empty()) return std::nullopt;
   return variety_.choose(std::move(rivals)).call;
 }
 
-std::optional<Call> ProgramGenerator::varied(Choices& choices, const Call& parent) {
+std::optional<Call> ProgramGenerator::draw_child(Choices& choices, const Call& parent,
+                                                 Change change) {
   Draw draw(choices, options_);
-  const std::size_t how = draw.weighted({30, 40, 30});
-  const Program changed = program_of(how == 0   ? mutate_in_step(draw, parent)
-                                     : how == 1 ? mutate_one_argument(draw, {}, parent)
-                                                : parent);
+  const Program changed =
+      program_of(change == Change::Inputs        ? mutate_in_step(draw, parent)
+                 : change == Change::OneArgument ? mutate_one_argument(draw, {}, parent)
+                                                 : parent);
   Growth growth(draw, catalog_, ask_, std::max(programs_.most_calls, changed.calls.size()));
   for (const TensorSpec& input : changed.inputs) {
     if (input.numel() > kLargestInput) return std::nullopt;
     growth.add_input(input);
   }
+  const bool regrows = change == Change::Ending;
   const std::size_t kept =
-      how == 2 ? draw.between(1, std::ssize(changed.calls)) : changed.calls.size();
+      regrows ? draw.between(1, std::ssize(changed.calls)) : changed.calls.size();
   for (const Call& call : std::span(changed.calls).first(kept)) {
     // Its numbers are for the strides that its tensor had.
-    if ((how < 2 && call.op().starts_with("aten::as_strided")) || !growth.add(call))
-      return std::nullopt;
+    if (!regrows && call.op().starts_with("aten::as_strided")) return std::nullopt;
+    const bool is_altered =
+        change == Change::Constants && draw.chance(60) && add_altered(growth, call);
+    if (!is_altered && !growth.add(call)) return std::nullopt;
   }
-  if (how == 2) add_further_calls(growth, draw.below(std::max<std::size_t>(growth.room(), 1)));
-  const Call program = as_call(growth.finished(), schema_->name);
-  return program.op() == schema_->name && ask_(program).returned() ? std::optional(program)
-                                                                   : std::nullopt;
+  if (regrows) add_further_calls(growth, draw.below(std::max<std::size_t>(growth.room(), 1)));
+  return accepted(growth);
+}
+
+std::optional<Call> ProgramGenerator::accepted(Growth& growth) {
+  Call program = as_call(growth.finished(), schema_->name);
+  if (program.op() != schema_->name || !ask_(program).returned()) return std::nullopt;
+  return program;
 }
 
 Drawn ProgramGenerator::next(Choices& choices) {
@@ -199,27 +207,38 @@ Drawn ProgramGenerator::next(Choices& choices) {
     if (ask_(again).returned()) return {std::move(again), Origin::InStep};
   }
   std::optional<Call> program;
-  if (!parents_.empty() && choices.chance(50)) {
-    const std::size_t count = parents_.size();
-    const std::size_t one = choices.below(count);
-    program = varied(choices, parents_[std::max<std::size_t>(one, choices.below(count))]);
+  const bool compiles = options_.cases_per_signature > 0;
+  const std::vector<Call>& parents =
+      !acted_on_.empty() && choices.chance(80) ? acted_on_ : parents_;
+  if (!parents.empty() && choices.chance(55)) {
+    const Call parent = choices.pick(parents);
+    const auto change = static_cast<Change>(choices.weighted({28, 12, 40, 20}));
+    program = most_varied(compiles || options_.for_passes,
+                          [&] { return draw_child(choices, parent, change); });
   }
-  for (int tried = 0; !program && tried < 3; ++tried) program = draw_varied(choices);
+  for (int tried = 0; !program && tried < 3; ++tried)
+    program = most_varied(compiles, [&] { return draw_anew(choices); });
   if (!program) return last_refused_ ? *last_refused_ : generator_of(schema_).next(choices);
-  if (options_.cases_per_signature > 0) compiled_ = program;
+  if (compiles) compiled_ = program;
+  // Laws such as x * 0 = 0 fail on it, and no order of steps can lose or make one.
+  if (options_.for_passes && choices.chance(15)) {
+    Draw draw(choices, options_);
+    Call odd = with_value_set(draw, ValueSet::OneNan, *program);
+    if (ask_(odd).returned()) program = std::move(odd);
+  }
   return {*std::move(program), Origin::InStep};
 }
 
-void ProgramGenerator::observe(const Call& program, const Trail& trail, bool has_acted) {
-  constexpr std::size_t kMostParents = 200;
+void ProgramGenerator::observe(const Call& program, const Trail& trail, bool was_compared) {
+  const auto keep_among = [&](std::vector<Call>& parents) {
+    constexpr std::size_t kMostParents = 200;
+    if (parents.size() == kMostParents) parents.erase(parents.begin());
+    if (program.schema->program) parents.push_back(program);
+  };
   const std::size_t before = branches_.size();
   branches_.insert(trail.branches.begin(), trail.branches.end());
-  ++observed_;
-  acted_on_ += has_acted ? 1 : 0;
-  const bool is_telling = branches_.size() > before || (has_acted && 2 * acted_on_ < observed_);
-  if (!program.schema->program || !is_telling) return;
-  if (parents_.size() == kMostParents) parents_.erase(parents_.begin());
-  parents_.push_back(program);
+  if (branches_.size() > before) keep_among(parents_);
+  if (options_.for_passes && was_compared) keep_among(acted_on_);
 }
 
 }  // namespace conform

@@ -21,20 +21,25 @@ class ProgramGenerator {
   void start_from(const std::vector<Call>& calls);
   /// A single call, if no valid one is found to build on.
   Drawn next(Choices& choices);
-  /// A program that took a new branch is varied. So is one on which the subject `has_acted`, for as
-  /// long as it leaves most others alone.
-  void observe(const Call& program, const Trail& trail, bool has_acted);
+  /// A program that took a new branch is varied. So is one that a pass has changed, since no other
+  /// is compared.
+  void observe(const Call& program, const Trail& trail, bool was_compared);
 
  private:
+  enum class Change { Inputs, OneArgument, Constants, Ending };
+
   std::optional<Call> valid_call(Choices& choices, const SchemaPtr& schema);
   void add_further_calls(Growth& growth, std::size_t until_room);
   Generator& generator_of(const SchemaPtr& schema);
   std::optional<Call> draw_anew(Choices& choices);
   /// Grows one of the usual calls alone, in the hope that the named overload is among them.
   std::optional<Call> draw_in_its_usual_company(Choices& choices, const TensorSpec& input);
-  /// Of a few, the one that is least like those before it, if the subject is slow.
-  std::optional<Call> draw_varied(Choices& choices);
-  std::optional<Call> varied(Choices& choices, const Call& parent);
+  /// Of a few rivals, the one that is least like those before it.
+  std::optional<Call> most_varied(bool has_rivals,
+                                  const std::function<std::optional<Call>()>& draw_one);
+  std::optional<Call> draw_child(Choices& choices, const Call& parent, Change change);
+  /// The finished program, if it still has the named overload, and the reference takes it.
+  std::optional<Call> accepted(Growth& growth);
 
   SchemaPtr schema_;
   const Catalog& catalog_;
@@ -48,10 +53,9 @@ class ProgramGenerator {
   std::optional<Call> compiled_;
   Variety variety_;
   std::vector<Call> parents_;
+  std::vector<Call> acted_on_;
   std::unordered_set<std::uint64_t> branches_;
   std::int64_t hopes_left_ = 300;  ///< that the usual calls include the named one
-  std::int64_t observed_ = 0;
-  std::int64_t acted_on_ = 0;
 };
 
 }  // namespace conform

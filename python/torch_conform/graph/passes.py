@@ -97,6 +97,7 @@ def as_subject(transform: Transform, functionalize: bool) -> Iterator[None]:
     subject(
         SUBJECT,
         keeps_layouts=False,
+        only_rewrites=True,
         modes=[Mode("static"), Mode("symbolic", period=2)],
         sort_error=sort_error,
         follows=lambda file: (
@@ -159,6 +160,17 @@ def run_round(flags: dict[str, Sequence[object]], folder: Path) -> Result:
         return read_result(folder, False, "")
 
 
+def save_changed_programs(folder: Path, corpus: Path) -> None:
+    """Those that the round has kept as passing, for the next to vary."""
+    lines = (folder / "run.jsonl").read_text(encoding="utf-8").splitlines()
+    kept = [
+        call for line in lines for _, call in json.loads(line).get("task", {}).get("passed", ())
+    ]
+    for number, call in enumerate(kept):
+        if "(program)" in call:
+            (corpus / f"{folder.name}-{number}.json").write_text(json.dumps(call["(program)"]))
+
+
 def check_pass(
     transform: Transform,
     ops: Sequence[Operator] | Operator | None = None,
@@ -194,6 +206,8 @@ def check_pass(
         tempfile.TemporaryDirectory(prefix="conform-") as scratch,
         as_subject(transform, functionalize),
     ):
+        corpus = Path(scratch, "changed")
+        corpus.mkdir()
         for number, share in enumerate(SHARES):
             if has_failed or made >= programs:
                 break
@@ -206,8 +220,10 @@ def check_pass(
                 "seed": [(first_seed + (number << 32)) % 2**64],
                 "known": [known or settings.known or "none"],
                 "call-timeout": [duration(call_timeout)],
+                "corpus": sorted(corpus.iterdir()),
             }
             result = run_round(flags, folder)
+            save_changed_programs(folder, corpus)
             entries = json.loads((folder / "summary.json").read_text())["findings"]
             for finding, entry in zip(result.findings, entries, strict=True):
                 is_eagers = finding.message.startswith("the reference")

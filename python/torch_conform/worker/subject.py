@@ -54,6 +54,7 @@ class Subject:
     #: One named "as NAME" is the first mode of that subject.
     cheaper_modes: Sequence[Mode] = ()
     keeps_layouts: bool = True
+    only_rewrites: bool = False
     stages: Sequence[str] = ()
     #: It has only the operators with this tag.
     needs_tag: str = ""
