@@ -59,6 +59,7 @@ for name, changed, change in [
     ("loses-writes", aten.neg_.default, lambda y, x: y.neg_() if x._is_view() else y),
     ("widens-within", aten.abs.default, lambda y, x: y.float()),
     ("rounds-down", aten.mul.Tensor, lambda y, x: y.nextafter(torch.zeros_like(y))),
+    ("keeps-digits", aten._to_copy.default, lambda y, x: x.clone()),
     ("is-far-off", aten.mul.Tensor, lambda y, x: y + 0.2),
 ]:
     torch_conform.subject(name)(changing(changed, change))

@@ -42,6 +42,17 @@ def test_a_pass_is_tried_on_the_operators_that_it_names():
     assert assert_pass_conforms(twin, programs=120).changed_by_op["aten::permute.default"] > 0
 
 
+def test_a_law_that_fails_only_on_a_nan_is_found():
+    def difference_as_zeros(module):
+        for node in module.graph.find_nodes(op="call_function", target=aten.sub.Tensor):
+            x, y = node.args
+            if x is y and not node.kwargs and node.meta["val"].is_floating_point():
+                node.target, node.args = aten.zeros_like.default, (x,)
+
+    (finding, *_) = check_pass(difference_as_zeros, "aten::sub.Tensor", seed=1).findings
+    assert finding.kind == "value" and "nan" in finding.message
+
+
 def test_a_pass_that_never_fired_has_not_passed():
     with pytest.raises(AssertionError, match="changed 0 of 10 programs, so nothing was checked"):
         assert_pass_conforms(lambda module: None, "aten::neg.default", programs=10)

@@ -48,6 +48,17 @@ def test_rounding_that_a_later_call_magnifies_is_no_finding(conform, tmp_path):
     assert [one["subject"] for one in run.findings(kind="value")] == ["is-far-off"]
 
 
+def test_a_rounding_that_is_skipped_may_make_numbers_equal(conform, tmp_path):
+    calls = [
+        call("_to_copy.default", self="x"),
+        call("eq.Tensor", self="x", other="r0"),
+    ]
+    calls[0]["args"]["dtype"] = "float16"
+    path = write_program(tmp_path / "case.json", calls, x=tensor(2, values=[0.3, 1]))
+    run = conform("replay", path, *LOSING[:2], "--subject", "keeps-digits")
+    assert run.entry("aten::eq.Tensor")["agreed"] == 1
+
+
 def test_arithmetic_on_sizes_is_traced_and_not_baked_in(conform, tmp_path):
     calls = [
         call("sym_size.int", self="x", dim=0),

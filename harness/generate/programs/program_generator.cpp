@@ -30,6 +30,20 @@ std::vector<SchemaPtr> surroundings_in(const Catalog& catalog) {
   return schemas;
 }
 
+Call with_defaults(Call call) {
+  for (std::size_t i = 0; i < call.arguments.size(); ++i)
+    call.arguments[i] = call.schema->arguments[i].default_value.value_or(call.arguments[i]);
+  return call;
+}
+
+/// Without sizes of 0 and 1, on which most wrong programs are right. Children would inherit them.
+Call filled_out(Draw& draw, const Call& program) {
+  Call full = program;
+  for (const std::int64_t size : {0, 1})
+    full = with_size_replaced(full, size, draw.between(2, 5), Follow::Nothing);
+  return full == program ? full : with_value_set(draw, ValueSet::Usual, std::move(full));
+}
+
 }  // namespace
 
 ProgramGenerator::ProgramGenerator(SchemaPtr schema, const Catalog& catalog,
@@ -70,8 +84,11 @@ std::optional<Call> ProgramGenerator::valid_call(Choices& choices, const SchemaP
     const bool makes_sense =
         drawn.origin <= (is_internal(*schema) ? Origin::InStep : Origin::OneChange);
     if (outcome.returned() && makes_sense && largest_tensor(drawn.call) <= kLargestInput &&
-        (!has_empty_tensor(drawn.call) || choices.chance(15)))
-      return std::move(drawn.call);
+        (!has_empty_tensor(drawn.call) || choices.chance(15))) {
+      // Many a pass leaves all but the plainest calls alone.
+      return options_.for_passes && choices.chance(40) ? with_defaults(std::move(drawn.call))
+                                                       : std::move(drawn.call);
+    }
     if (schema == schema_) last_refused_ = std::move(drawn);
   }
   return std::nullopt;
@@ -211,7 +228,10 @@ Drawn ProgramGenerator::next(Choices& choices) {
   const std::vector<Call>& parents =
       !acted_on_.empty() && choices.chance(80) ? acted_on_ : parents_;
   if (!parents.empty() && choices.chance(55)) {
-    const Call parent = choices.pick(parents);
+    Call parent = choices.pick(parents);
+    Draw draw(choices, options_);
+    if (Call full = filled_out(draw, parent); draw.chance(65) && ask_(full).returned())
+      parent = std::move(full);
     const auto change = static_cast<Change>(choices.weighted({28, 12, 40, 20}));
     program = most_varied(compiles || options_.for_passes,
                           [&] { return draw_child(choices, parent, change); });

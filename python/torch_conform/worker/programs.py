@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from typing import Any
 
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves, tree_map_only
+from torch.utils._pytree import tree_leaves, tree_map, tree_map_only
+from torch.utils.weak import WeakTensorKeyDictionary
 
 #: These read storage as it lies, or must hand on the very tensor.
 UNTOUCHED = ("as_strided", "resize", "sym_", "detach", "_unsafe_view", "set_", "empty")
@@ -60,3 +62,37 @@ class Jitter(TorchDispatchMode):
                 # Approximations such as of erf have an absolute error too.
                 x.copy_(self.moved(x, 0.25))
         return results
+
+
+class Unrounded(TorchDispatchMode):
+    """Hands each result on with all the digits of float64, as fused code skips a rounding.
+
+    That can make two numbers equal, as in `x == x.half()`, which no jitter does.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self.exact: Any = WeakTensorKeyDictionary()
+
+    def widened(self, x: Any) -> Any:
+        if isinstance(x, torch.dtype) and x.is_floating_point:
+            return torch.float64
+        if isinstance(x, torch.Tensor) and x.is_floating_point():
+            return self.exact.get(x, x).double()
+        return x
+
+    def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        results = op(*args, **(kwargs or {}))
+        if op._schema.is_mutable:
+            self.exact.clear()
+        elif not any(word in op.name() for word in (*UNTOUCHED, "view.dtype")):
+            with contextlib.suppress(RuntimeError):  # it may take no float64
+                exact = op(*tree_map(self.widened, args), **tree_map(self.widened, kwargs or {}))
+                for x, wide in zip(tree_leaves(results), tree_leaves(exact), strict=True):
+                    if isinstance(x, torch.Tensor) and x.shape == wide.shape:
+                        self.exact[x if op.is_view else x.copy_(wide)] = wide
+        return results
+
+
+def rounded_otherwise(seed: int) -> TorchDispatchMode:
+    return Unrounded() if seed == 3 else Jitter(seed)

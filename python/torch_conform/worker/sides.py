@@ -24,7 +24,7 @@ from .devices import moved
 from .errors import Gap, Reply, declined, failure, own_failure
 from .fake_results import FakeDescriber
 from .preconditions import PRECONDITIONS, require_preconditions
-from .programs import Jitter, as_operator
+from .programs import as_operator, rounded_otherwise
 from .results import Describer, OwnDeviceDescriber
 from .subject import SUBJECTS, Call, Subject
 
@@ -97,7 +97,7 @@ class Attempt:
 
     def call(self) -> None:
         if "nudge" in self.request and "program" in self.request:
-            with Jitter(self.request["nudge"]):
+            with rounded_otherwise(self.request["nudge"]):
                 return self._call()
         return self._call()
 
