@@ -96,16 +96,17 @@ std::optional<Call> ProgramGenerator::valid_call(Choices& choices, const SchemaP
 
 void ProgramGenerator::add_further_calls(Growth& growth, std::size_t until_room) {
   Draw& draw = growth.draw;
-  // Passes look for chains of their operators. A compiler is too slow for many of those.
-  const int of_companions = options_.for_passes               ? draw.pick({30, 400})
-                            : programs_.companions.size() > 1 ? 30
-                                                              : 6;
+  // Passes look for chains and repeats of their operators. A compiler is too slow for many of
+  // those.
+  const int focus = options_.for_passes ? draw.pick({1, 10}) : 1;
+  const int of_companions = programs_.companions.empty()                             ? 0
+                            : programs_.companions.size() > 1 || options_.for_passes ? 30
+                                                                                     : 6;
   for (int failures = 0;
        growth.room() > until_room && !growth.held.empty() && failures < kTriesAtACall;) {
     const Held x = growth.pick();
     const std::size_t kind =
-        x.is_open ? 0
-                  : draw.weighted({70, 14, 12, programs_.companions.empty() ? 0 : of_companions});
+        x.is_open ? 0 : draw.weighted({70, 14 * focus, 12, of_companions * focus});
     bool is_added = false;
     if (kind == 0) {
       is_added = add_usual_calls(growth, x);
