@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/program.h"
 #include "core/text.h"
 
 namespace conform {
@@ -55,6 +56,13 @@ std::string Finding::cause() const {
 
 std::string Finding::group() const {
   if (origin() != nullptr) return diagnosis->group;
+  if (evidence.call.schema->program && kind() == Kind::Stride) {
+    // All pointwise operators lay their results out by one rule.
+    std::string steps;
+    for (const Call& call : evidence.call.schema->program->calls)
+      steps += call.schema->has_tag("pointwise") ? "pointwise " : call.op() + " ";
+    return digest_of(join({pair.subject, steps, evidence.mismatch.symptom}, "\n"));
+  }
   return digest_of(evidence.call.schema->functional_name() + " " + cause());
 }
 

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "core/error.h"
+#include "core/program.h"
 #include "harness/calls.h"
 #include "harness/run/duration.h"
 #include "harness/shrink/shrink.h"
@@ -95,6 +96,22 @@ TEST(Garbage, IsSuspectedOfGuessedArgumentsThatMustSuitEachOther) {
   EXPECT_FALSE(is_suspect(in_python, Kind::Crash, {{"x", x}, {"y", x}}));
   EXPECT_FALSE(is_suspect(in_python, Kind::Crash, {{"x", floats({0})}, {"y", x}}));
   EXPECT_TRUE(is_suspect(in_python, Kind::Crash, {{"x", x}, {"y", floats({0})}}));
+}
+
+TEST(Group, OfAProgramsStridesIsOneForAllPointwiseCalls) {
+  const auto group_of = [](const char* op) {
+    Call second = call_of(op, {{"self", floats({2, 2})}});
+    second["self"] = SameAs{"r0"};
+    Program program;
+    program.add(call_of("aten::nonzero.default", {{"self", floats({2})}}));
+    program.add(second);
+    program.outputs = program.loose_ends();
+    Finding finding = stride_finding(2);
+    finding.evidence.call = as_call(program, op);
+    return finding.group();
+  };
+  EXPECT_EQ(group_of("aten::neg.default"), group_of("aten::abs.default"));
+  EXPECT_NE(group_of("aten::neg.default"), group_of("aten::alias.default"));
 }
 
 TEST(Witness, KeepsFirstThePassingCallsThatHaveItsNeeds) {
