@@ -148,6 +148,11 @@ std::optional<Call> ProgramGenerator::draw_anew(Choices& choices) {
       choices.chance(30)) {
     if (auto program = draw_in_its_usual_company(choices, *slots[0].spec)) return program;
   }
+  if (choices.chance(8)) {
+    Draw draw(choices, options_);
+    Growth growth(draw, catalog_, ask_, programs_.most_calls);
+    if (add_with_a_size_as_number(growth, *named)) return accepted(growth);
+  }
   const auto most = static_cast<std::int64_t>(programs_.most_calls);
   for (int tried = 0; tried < kTriesAtACall; ++tried) {
     Draw draw(choices, options_);

@@ -131,15 +131,16 @@ bool add_unary(Growth& g, const Held& x) {
 }
 
 /// One of its sizes, or what Python's arithmetic makes of that. It leaves room for a use.
-bool add_number_from_size(Growth& g, const Held& x) {
+bool add_number_from_size(Growth& g, const Held& x, bool may_be_float) {
   Draw& draw = g.draw;
   if (g.room() < 2 || !g.add("sym_size.int", {{"self", x.use()}, {"dim", some_dim(draw, x)}}))
     return false;
   while (g.room() > 1 && draw.chance(55)) {
     const char* op = draw.pick({"add.int", "sub.int", "mul.int", "floordiv.int", "remainder.int"});
-    const int other = draw.pick({2, 3, 4, 5, -2});
-    if (!g.add(op, {{"a", g.last()}, {"b", other}})) break;
+    const int other = draw.pick({2, 3, 4, -2});
+    if (!g.add(op, {{"a", g.last()}, {"b", other}}) || draw.chance(50)) break;
   }
+  if (may_be_float && g.room() > 1 && draw.chance(60)) g.add("Float.int", {{"a", g.last()}});
   return true;
 }
 
@@ -153,10 +154,7 @@ bool add_binary(Growth& g, const Held& x) {
   if (how == 1) other = g.operand_beside(x);
   if (how == 2 && add_constructor(g, dtype, draw.broadcastable_to(x.tensor.sizes)))
     other = g.last();
-  if (how == 3 && add_number_from_size(g, x)) {
-    if (g.room() > 1 && draw.chance(60)) g.add("Float.int", {{"a", g.last()}});
-    other = g.last();
-  }
+  if (how == 3 && add_number_from_size(g, x, true)) other = g.last();
   const char* op =
       how == 1 || how == 2
           ? draw.pick({"add.Tensor", "add.Tensor", "mul.Tensor", "mul.Tensor", "sub.Tensor",
@@ -276,7 +274,7 @@ bool add_size_from_data(Growth& g, const Held& x) {
 }
 
 bool add_use_of_a_size(Growth& g, const Held& x) {
-  if (!add_number_from_size(g, x)) return false;
+  if (!add_number_from_size(g, x, false)) return false;
   const SameAs number = g.last();
   switch (g.draw.below(3)) {
     case 0:
@@ -296,6 +294,22 @@ bool add_constructor(Growth& g, DType dtype, const Dims& sizes) {
     return g.add("arange.default", {{"end", sizes[0]}, {"dtype", dtype}});
   return g.add("full.default",
                {{"size", sizes}, {"fill_value", some_number(g.draw, dtype)}, {"dtype", dtype}});
+}
+
+bool add_with_a_size_as_number(Growth& g, Call call) {
+  std::vector<std::size_t> places;
+  for (std::size_t i = 1; i < call.arguments.size(); ++i) {
+    const Parameter& parameter = call.schema->arguments[i];
+    const bool is_operand = parameter.name == "other" && call.schema->has_tag("pointwise");
+    if (is_operand || (parameter.type.base == BaseType::Scalar && !parameter.type.list))
+      places.push_back(i);
+  }
+  if (places.empty() || !call.arguments[0].is<TensorSpec>() || g.room() < 2) return false;
+  const Held x = g.add_input(call.arguments[0].as<TensorSpec>());
+  if (!add_number_from_size(g, x, true)) return false;
+  call.arguments[0] = x.use();
+  call.arguments[g.draw.pick(places)] = g.last();
+  return g.add(std::move(call));
 }
 
 bool add_usual_calls(Growth& growth, const Held& x) {
