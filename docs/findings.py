@@ -1,4 +1,4 @@
-"""Rewrites docs/findings.md and its cases from proved results.
+"""Rewrites the first table of docs/findings.md and its cases from proved results.
 
 python docs/findings.py RESULTS NEWEST_PYTHON
 """
@@ -18,7 +18,7 @@ HEAD = """# Findings in PyTorch {version}
 
 The top {count} of the {groups} groups that the [sweeps](measurements.md#causes-and-proofs) found,
 [in conform's own order](origins.md). None has been confirmed by PyTorch's maintainers, and in some
-eager may be the wrong side. `docs/findings.py` writes this page.
+eager may be the wrong side. `docs/findings.py` writes this table.
 
 Each operator links to its ordinary case. This writes `bug.md`, `repro.py` and `proof.py` for one,
 or for the whole folder:
@@ -88,7 +88,8 @@ def main() -> None:
         example=case_name(top[0]),
     )
     rows = [row(rank, finding, later) for rank, finding in enumerate(top, 1)]
-    (DOCS / "findings.md").write_text(head + "".join(rows))
+    page = DOCS / "findings.md"
+    page.write_text(head + "".join([*rows, *page.read_text().partition("\n## Programs")[1:]]))
 
 
 if __name__ == "__main__":

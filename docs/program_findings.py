@@ -2,7 +2,7 @@
 
 python docs/program_findings.py [NAME...]
 
-Exits with 1 while one of them lives. Some corrupt the heap, so each runs in a fork.
+Exits with 1 while one of them lives. Each runs in a fork, so that none affects the next.
 """
 
 import multiprocessing
@@ -11,12 +11,13 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+import torch._inductor.config
 import torch.nn.functional as F
 
 #: By name: the program, and its inputs.
 PROGRAMS: dict[str, tuple[Callable[..., Any], list[torch.Tensor]]] = {
     "cast_of_arange_is_dropped": (lambda: torch.arange(3).bool() / 1, []),
-    "amax_reads_past_arange": (lambda: torch.arange(190, dtype=torch.uint8).amax(), []),
+    "amax_beyond_arange": (lambda: torch.arange(190, dtype=torch.uint8).amax(), []),
     "gradient_of_padded_windows": (
         lambda x: F.pad(x, (1, 1)).unfold(0, 2, 1),
         [torch.ones(1, requires_grad=True)],
@@ -50,6 +51,8 @@ def outcome(program: Callable[..., Any], inputs: list[torch.Tensor]) -> dict[str
 
 
 def compare(name: str) -> None:
+    # Inductor emits scalar code, unsaid, where its probe for vector instructions fails.
+    torch._inductor.config.cpp.vec_isa_ok = True
     program, inputs = PROGRAMS[name]
     expected = outcome(program, inputs)
     try:

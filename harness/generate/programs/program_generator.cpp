@@ -148,10 +148,16 @@ std::optional<Call> ProgramGenerator::draw_anew(Choices& choices) {
       choices.chance(30)) {
     if (auto program = draw_in_its_usual_company(choices, *slots[0].spec)) return program;
   }
-  if (choices.chance(8)) {
+  const bool writes_an_operand = schema_->is_in_place() && named->arguments.size() > 1 &&
+                                 named->arguments[0].is<TensorSpec>() &&
+                                 named->arguments[1].is<TensorSpec>();
+  for (const auto& [percent, add] :
+       {std::pair(writes_an_operand ? 25 : 0, &add_with_overlapping_operands),
+        std::pair(8, &add_with_a_size_as_number)}) {
+    if (percent == 0 || !choices.chance(percent)) continue;
     Draw draw(choices, options_);
     Growth growth(draw, catalog_, ask_, programs_.most_calls);
-    if (add_with_a_size_as_number(growth, *named)) return accepted(growth);
+    if (add(growth, *named)) return accepted(growth);
   }
   const auto most = static_cast<std::int64_t>(programs_.most_calls);
   for (int tried = 0; tried < kTriesAtACall; ++tried) {

@@ -249,6 +249,16 @@ bool add_write(Growth& g, const Held& x) {
   }
 }
 
+/// A copy of one part, which it names, and then a view of the part that lies one step beside it.
+std::optional<SameAs> add_overlapping_parts(Growth& g, const Held& x, std::int64_t dim) {
+  const std::int64_t size = size_of(x, dim);
+  const std::int64_t from = g.draw.between(0, 1);
+  if (!add_slice(g, x, dim, from, size - 1 + from) || !g.add("clone.default", {{"self", g.last()}}))
+    return std::nullopt;
+  const SameAs copy = g.last();
+  return add_slice(g, x, dim, 1 - from, size - from) ? std::optional(copy) : std::nullopt;
+}
+
 /// To a part of the tensor, and now and then from a copy of another part.
 bool add_write_through_a_view(Growth& g, const Held& x) {
   Draw& draw = g.draw;
@@ -259,12 +269,8 @@ bool add_write_through_a_view(Growth& g, const Held& x) {
     const bool has_view = draw.chance(70) ? add_partial_view(g, x) : add_reordering_view(g, x);
     return has_view && add_write(g, Held(g.held.back()));
   }
-  const std::int64_t from = draw.between(0, 1);
-  if (!add_slice(g, x, dim, from, size - 1 + from) || !g.add("clone.default", {{"self", g.last()}}))
-    return false;
-  const SameAs source = g.last();
-  return add_slice(g, x, dim, 1 - from, size - from) &&
-         g.add("copy_.default", {{"self", g.last()}, {"src", source}});
+  const std::optional<SameAs> source = add_overlapping_parts(g, x, dim);
+  return source && g.add("copy_.default", {{"self", g.last()}, {"src", *source}});
 }
 
 bool add_size_from_data(Growth& g, const Held& x) {
@@ -309,6 +315,17 @@ bool add_with_a_size_as_number(Growth& g, Call call) {
   if (!add_number_from_size(g, x, true)) return false;
   call.arguments[0] = x.use();
   call.arguments[g.draw.pick(places)] = g.last();
+  return g.add(std::move(call));
+}
+
+bool add_with_overlapping_operands(Growth& g, Call call) {
+  const Held x = g.add_input(call.arguments[0].as<TensorSpec>());
+  const std::int64_t dim = some_dim(g.draw, x);
+  if (g.room() < 4 || size_of(x, dim) < 3) return false;
+  const std::optional<SameAs> source = add_overlapping_parts(g, x, dim);
+  if (!source) return false;
+  call.arguments[0] = g.last();
+  call.arguments[1] = *source;
   return g.add(std::move(call));
 }
 
