@@ -11,7 +11,6 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-import torch._inductor.config
 import torch.nn.functional as F
 
 #: By name: the program, and its inputs.
@@ -51,8 +50,6 @@ def outcome(program: Callable[..., Any], inputs: list[torch.Tensor]) -> dict[str
 
 
 def compare(name: str) -> None:
-    # Inductor emits scalar code, unsaid, where its probe for vector instructions fails.
-    torch._inductor.config.cpp.vec_isa_ok = True
     program, inputs = PROGRAMS[name]
     expected = outcome(program, inputs)
     try:
