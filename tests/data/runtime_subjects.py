@@ -63,3 +63,20 @@ for name, changed, change in [
     ("is-far-off", aten.mul.Tensor, lambda y, x: y + 0.2),
 ]:
     torch_conform.subject(name)(changing(changed, change))
+
+
+@torch_conform.subject("misreads-constants")
+def misreads_constants(op, args, kwargs):
+    """Its `gather` is wrong where the program has made the index itself."""
+    constants = []
+
+    class Misreading(torch.utils._python_dispatch.TorchDispatchMode):
+        def __torch_dispatch__(self, op, types, args=(), kwargs=None):
+            result = op(*args, **(kwargs or {}))
+            if op in (aten.full.default, aten.arange.default):
+                constants.append(result)
+            is_misread = op is aten.gather.default and any(args[2] is one for one in constants)
+            return result[None] if is_misread else result
+
+    with Misreading():
+        return op(*args, **kwargs)

@@ -30,6 +30,13 @@ def test_a_fault_of_two_calls_is_found_shrunk_and_replayed(conform):
     assert [one["id"] for one in again.findings()] == [findings[0]["id"]]
 
 
+def test_a_program_also_makes_the_later_tensors_of_the_named_call(conform):
+    flags = ("--subject", "misreads-constants", "--op", "gather.default", "--calls", 3)
+    run = conform(*LOSING[:2], *flags, "--cases", 120)
+    calls = [[one["op"] for one in run.case(x)["calls"]] for x in run.findings(kind="size")]
+    assert ["aten::full.default", "aten::gather.default"] in calls
+
+
 def test_what_one_call_shows_alone_is_that_calls_finding(conform, tmp_path):
     calls = [call("neg.default", self="x"), call("abs.default", self="r0")]
     path = write_program(tmp_path / "case.json", calls, x=tensor(3, dtype="float16"))

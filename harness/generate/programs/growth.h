@@ -51,14 +51,6 @@ class Growth {
   std::size_t most_calls_;
 };
 
-/// Adds a call or a few on that tensor, of one of the kinds that programs are made of.
-bool add_usual_calls(Growth& growth, const Held& x);
-/// Adds a call that makes a tensor of these sizes from nothing.
-bool add_constructor(Growth& growth, DType dtype, const Dims& sizes);
-/// Adds the call, with one of its numbers worked out from a size of its first argument.
-bool add_with_a_size_as_number(Growth& growth, Call call);
-/// Adds a call that writes its second tensor into its first, on two parts of that first one.
-bool add_with_overlapping_operands(Growth& growth, Call call);
 /// Adds a call like the drawn one, on that tensor.
 bool add_fitted(Growth& growth, Call drawn, const Held& x);
 /// Adds the call with another value for one of its constants, which may have been a default.

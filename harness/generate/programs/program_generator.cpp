@@ -4,13 +4,13 @@
 
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
-#include "harness/generate/mutate.h"
+#include "harness/generate/programs/feeds.h"
+#include "harness/generate/programs/usual_calls.h"
 
 namespace conform {
 namespace {
 
 constexpr int kTriesAtACall = 8;
-constexpr std::int64_t kLargestInput = 1 << 12;
 
 /// Of Core ATen, those whose results a program can rely on. Others leave the order of equal
 /// elements, or of writes to one place, open.
@@ -34,14 +34,6 @@ Call with_defaults(Call call) {
   for (std::size_t i = 0; i < call.arguments.size(); ++i)
     call.arguments[i] = call.schema->arguments[i].default_value.value_or(call.arguments[i]);
   return call;
-}
-
-/// Without sizes of 0 and 1, on which most wrong programs are right. Children would inherit them.
-Call filled_out(Draw& draw, const Call& program) {
-  Call full = program;
-  for (const std::int64_t size : {0, 1})
-    full = with_size_replaced(full, size, draw.between(2, 5), Follow::Nothing);
-  return full == program ? full : with_value_set(draw, ValueSet::Usual, std::move(full));
 }
 
 }  // namespace
@@ -148,17 +140,27 @@ std::optional<Call> ProgramGenerator::draw_anew(Choices& choices) {
       choices.chance(30)) {
     if (auto program = draw_in_its_usual_company(choices, *slots[0].spec)) return program;
   }
-  const bool writes_an_operand = schema_->is_in_place() && named->arguments.size() > 1 &&
-                                 named->arguments[0].is<TensorSpec>() &&
-                                 named->arguments[1].is<TensorSpec>();
+  if (auto program = draw_feeding(choices, *named)) return program;
+  return draw_around(choices, *named);
+}
+
+std::optional<Call> ProgramGenerator::draw_feeding(Choices& choices, const Call& named) {
+  // Passes look for chains of their own operators more than for what feeds one.
   for (const auto& [percent, add] :
-       {std::pair(writes_an_operand ? 25 : 0, &add_with_overlapping_operands),
-        std::pair(8, &add_with_a_size_as_number)}) {
-    if (percent == 0 || !choices.chance(percent)) continue;
+       {std::pair(25, &add_with_overlapping_operands), std::pair(8, &add_with_a_size_as_number),
+        std::pair(options_.for_passes ? 20 : 55, &add_with_operands_made)}) {
+    if (!choices.chance(percent)) continue;
     Draw draw(choices, options_);
     Growth growth(draw, catalog_, ask_, programs_.most_calls);
-    if (add(growth, *named)) return accepted(growth);
+    if (!add(growth, named)) continue;
+    add_further_calls(growth, draw.below(growth.room() + 1));
+    return accepted(growth);
   }
+  return std::nullopt;
+}
+
+std::optional<Call> ProgramGenerator::draw_around(Choices& choices, const Call& named) {
+  const auto slots = named.tensors();
   const auto most = static_cast<std::int64_t>(programs_.most_calls);
   for (int tried = 0; tried < kTriesAtACall; ++tried) {
     Draw draw(choices, options_);
@@ -168,7 +170,7 @@ std::optional<Call> ProgramGenerator::draw_anew(Choices& choices) {
     const std::int64_t before = slots.empty() || 2 * tried >= kTriesAtACall || draw.chance(25)
                                     ? 0
                                     : draw.between(1, calls - 1);
-    if (before == 0 && !growth.add(*named)) return std::nullopt;
+    if (before == 0 && !growth.add(named)) return std::nullopt;
     if (before > 0) {
       const TensorSpec& first = *slots[0].spec;
       if (!draw.chance(15) || !add_constructor(growth, first.dtype, first.sizes))
@@ -177,7 +179,7 @@ std::optional<Call> ProgramGenerator::draw_anew(Choices& choices) {
       // A write through a view is meant to be seen in its base.
       const bool has_written =
           !growth.program.calls.empty() && growth.program.calls.back().schema->is_in_place();
-      if (!add_fitted(growth, *named, has_written ? growth.pick() : Held(growth.held.back())))
+      if (!add_fitted(growth, named, has_written ? growth.pick() : Held(growth.held.back())))
         continue;
     }
     add_further_calls(growth, 0);
@@ -200,26 +202,10 @@ std::optional<Call> ProgramGenerator::most_varied(
 std::optional<Call> ProgramGenerator::draw_child(Choices& choices, const Call& parent,
                                                  Change change) {
   Draw draw(choices, options_);
-  const Program changed =
-      program_of(change == Change::Inputs        ? mutate_in_step(draw, parent)
-                 : change == Change::OneArgument ? mutate_one_argument(draw, {}, parent)
-                                                 : parent);
-  Growth growth(draw, catalog_, ask_, std::max(programs_.most_calls, changed.calls.size()));
-  for (const TensorSpec& input : changed.inputs) {
-    if (input.numel() > kLargestInput) return std::nullopt;
-    growth.add_input(input);
-  }
-  const bool regrows = change == Change::Ending;
-  const std::size_t kept =
-      regrows ? draw.between(1, std::ssize(changed.calls)) : changed.calls.size();
-  for (const Call& call : std::span(changed.calls).first(kept)) {
-    // Its numbers are for the strides that its tensor had.
-    if (!regrows && call.op().starts_with("aten::as_strided")) return std::nullopt;
-    const bool is_altered =
-        change == Change::Constants && draw.chance(60) && add_altered(growth, call);
-    if (!is_altered && !growth.add(call)) return std::nullopt;
-  }
-  if (regrows) add_further_calls(growth, draw.below(std::max<std::size_t>(growth.room(), 1)));
+  Growth growth(draw, catalog_, ask_, std::max(programs_.most_calls, count_of_calls(parent)));
+  if (!add_changed(growth, parent, change)) return std::nullopt;
+  if (change == Change::Ending)
+    add_further_calls(growth, draw.below(std::max<std::size_t>(growth.room(), 1)));
   return accepted(growth);
 }
 
@@ -241,9 +227,10 @@ Drawn ProgramGenerator::next(Choices& choices) {
       !acted_on_.empty() && choices.chance(80) ? acted_on_ : parents_;
   if (!parents.empty() && choices.chance(55)) {
     Call parent = choices.pick(parents);
-    Draw draw(choices, options_);
-    if (Call full = filled_out(draw, parent); draw.chance(65) && ask_(full).returned())
-      parent = std::move(full);
+    if (choices.chance(65)) {
+      Draw draw(choices, options_);
+      if (Call full = filled_out(draw, parent); ask_(full).returned()) parent = std::move(full);
+    }
     const auto change = static_cast<Change>(choices.weighted({28, 12, 40, 20}));
     program = most_varied(compiles || options_.for_passes,
                           [&] { return draw_child(choices, parent, change); });

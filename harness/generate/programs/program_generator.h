@@ -2,7 +2,7 @@
 
 #include <unordered_set>
 
-#include "harness/generate/programs/growth.h"
+#include "harness/generate/programs/children.h"
 
 namespace conform {
 
@@ -26,12 +26,14 @@ class ProgramGenerator {
   void observe(const Call& program, const Trail& trail, bool was_compared);
 
  private:
-  enum class Change { Inputs, OneArgument, Constants, Ending };
-
   std::optional<Call> valid_call(Choices& choices, const SchemaPtr& schema);
   void add_further_calls(Growth& growth, std::size_t until_room);
   Generator& generator_of(const SchemaPtr& schema);
   std::optional<Call> draw_anew(Choices& choices);
+  /// The call as it was drawn, after others that make its arguments (feeds.h).
+  std::optional<Call> draw_feeding(Choices& choices, const Call& named);
+  /// The call, fitted to what others have made of its first tensor.
+  std::optional<Call> draw_around(Choices& choices, const Call& named);
   /// Grows one of the usual calls alone, in the hope that the named overload is among them.
   std::optional<Call> draw_in_its_usual_company(Choices& choices, const TensorSpec& input);
   /// Of a few rivals, the one that is least like those before it.

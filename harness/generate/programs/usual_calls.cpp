@@ -1,9 +1,8 @@
-// The kinds of call that stand beside an operator in real programs. Each may be refused.
+#include "harness/generate/programs/usual_calls.h"
 
 #include <algorithm>
 
 #include "harness/edit/tensor_edits.h"
-#include "harness/generate/programs/growth.h"
 
 namespace conform {
 namespace {
@@ -123,47 +122,6 @@ bool add_copy(Growth& g, const Held& x) {
                                                          Float64, Int64, Int32, Bool, narrow})}});
 }
 
-bool add_unary(Growth& g, const Held& x) {
-  return g.add(
-      g.draw.pick({"relu.default", "relu.default", "neg.default", "abs.default", "sigmoid.default",
-                   "tanh.default", "sin.default", "floor.default", "gelu.default", "exp.default"}),
-      {{"self", x.use()}});
-}
-
-/// One of its sizes, or what Python's arithmetic makes of that. It leaves room for a use.
-bool add_number_from_size(Growth& g, const Held& x, bool may_be_float) {
-  Draw& draw = g.draw;
-  if (g.room() < 2 || !g.add("sym_size.int", {{"self", x.use()}, {"dim", some_dim(draw, x)}}))
-    return false;
-  while (g.room() > 1 && draw.chance(55)) {
-    const char* op = draw.pick({"add.int", "sub.int", "mul.int", "floordiv.int", "remainder.int"});
-    const int other = draw.pick({2, 3, 4, -2});
-    if (!g.add(op, {{"a", g.last()}, {"b", other}}) || draw.chance(50)) break;
-  }
-  if (may_be_float && g.room() > 1 && draw.chance(60)) g.add("Float.int", {{"a", g.last()}});
-  return true;
-}
-
-/// With a number, another tensor, a constant one, or a size.
-bool add_binary(Growth& g, const Held& x) {
-  Draw& draw = g.draw;
-  const DType dtype = x.tensor.dtype;
-  Value other = some_number(draw, dtype);
-  const std::size_t how =
-      x.is_open ? 0 : draw.weighted({35, 43, g.room() > 1 ? 14 : 0, g.room() > 1 ? 14 : 0});
-  if (how == 1) other = g.operand_beside(x);
-  if (how == 2 && add_constructor(g, dtype, draw.broadcastable_to(x.tensor.sizes)))
-    other = g.last();
-  if (how == 3 && add_number_from_size(g, x, true)) other = g.last();
-  const char* op =
-      how == 1 || how == 2
-          ? draw.pick({"add.Tensor", "add.Tensor", "mul.Tensor", "mul.Tensor", "sub.Tensor",
-                       "div.Tensor", "maximum.default", "gt.Tensor", "eq.Tensor"})
-          : draw.pick({"add.Tensor", "add.Tensor", "mul.Tensor", "mul.Tensor", "sub.Tensor",
-                       "div.Tensor", "gt.Scalar", "mul.Scalar"});
-  return g.add(op, {{"self", x.use()}, {"other", other}});
-}
-
 bool add_reduction(Growth& g, const Held& x) {
   Draw& draw = g.draw;
   const std::int64_t dim = draw.dim(x.tensor.rank());
@@ -232,47 +190,6 @@ bool add_rearrangement(Growth& g, const Held& x) {
   }
 }
 
-bool add_write(Growth& g, const Held& x) {
-  Draw& draw = g.draw;
-  if (!draw.options().writes) return false;
-  const Scalar number = draw.pick({2, 1, 0});
-  switch (draw.weighted({35, 25, 20, 20})) {
-    case 0:
-      return g.add(draw.pick({"add_.Tensor", "mul_.Tensor"}),
-                   {{"self", x.use()}, {"other", number}});
-    case 1:
-      return g.add("copy_.default", {{"self", x.use()}, {"src", g.operand_beside(x, false)}});
-    case 2:
-      return g.add("add_.Tensor", {{"self", x.use()}, {"other", g.operand_beside(x, false)}});
-    default:
-      return g.add("fill_.Scalar", {{"self", x.use()}, {"value", number}});
-  }
-}
-
-/// A copy of one part, which it names, and then a view of the part that lies one step beside it.
-std::optional<SameAs> add_overlapping_parts(Growth& g, const Held& x, std::int64_t dim) {
-  const std::int64_t size = size_of(x, dim);
-  const std::int64_t from = g.draw.between(0, 1);
-  if (!add_slice(g, x, dim, from, size - 1 + from) || !g.add("clone.default", {{"self", g.last()}}))
-    return std::nullopt;
-  const SameAs copy = g.last();
-  return add_slice(g, x, dim, 1 - from, size - from) ? std::optional(copy) : std::nullopt;
-}
-
-/// To a part of the tensor, and now and then from a copy of another part.
-bool add_write_through_a_view(Growth& g, const Held& x) {
-  Draw& draw = g.draw;
-  const std::int64_t dim = some_dim(draw, x);
-  const std::int64_t size = size_of(x, dim);
-  if (!draw.options().writes || g.room() < 2 || !x.is_writable) return false;
-  if (g.room() < 4 || size < 2 || draw.chance(55)) {
-    const bool has_view = draw.chance(70) ? add_partial_view(g, x) : add_reordering_view(g, x);
-    return has_view && add_write(g, Held(g.held.back()));
-  }
-  const std::optional<SameAs> source = add_overlapping_parts(g, x, dim);
-  return source && g.add("copy_.default", {{"self", g.last()}, {"src", *source}});
-}
-
 bool add_size_from_data(Growth& g, const Held& x) {
   if (g.draw.chance(50)) return g.add("nonzero.default", {{"self", x.use()}});
   return g.add("masked_select.default",
@@ -295,38 +212,87 @@ bool add_use_of_a_size(Growth& g, const Held& x) {
 
 }  // namespace
 
+bool add_unary(Growth& g, const Held& x) {
+  return g.add(
+      g.draw.pick({"relu.default", "relu.default", "neg.default", "abs.default", "sigmoid.default",
+                   "tanh.default", "sin.default", "floor.default", "gelu.default", "exp.default"}),
+      {{"self", x.use()}});
+}
+
+bool add_number_from_size(Growth& g, const Held& x, bool may_be_float) {
+  Draw& draw = g.draw;
+  if (g.room() < 2 || !g.add("sym_size.int", {{"self", x.use()}, {"dim", some_dim(draw, x)}}))
+    return false;
+  while (g.room() > 1 && draw.chance(55)) {
+    const char* op = draw.pick({"add.int", "sub.int", "mul.int", "floordiv.int", "remainder.int"});
+    const int other = draw.pick({2, 3, 4, -2});
+    if (!g.add(op, {{"a", g.last()}, {"b", other}}) || draw.chance(50)) break;
+  }
+  if (may_be_float && g.room() > 1 && draw.chance(60)) g.add("Float.int", {{"a", g.last()}});
+  return true;
+}
+
+bool add_binary(Growth& g, const Held& x) {
+  Draw& draw = g.draw;
+  const DType dtype = x.tensor.dtype;
+  Value other = some_number(draw, dtype);
+  const std::size_t how =
+      x.is_open ? 0 : draw.weighted({35, 43, g.room() > 1 ? 14 : 0, g.room() > 1 ? 14 : 0});
+  if (how == 1) other = g.operand_beside(x);
+  if (how == 2 && add_constructor(g, dtype, draw.broadcastable_to(x.tensor.sizes)))
+    other = g.last();
+  if (how == 3 && add_number_from_size(g, x, true)) other = g.last();
+  const char* op =
+      how == 1 || how == 2
+          ? draw.pick({"add.Tensor", "add.Tensor", "mul.Tensor", "mul.Tensor", "sub.Tensor",
+                       "div.Tensor", "maximum.default", "gt.Tensor", "eq.Tensor"})
+          : draw.pick({"add.Tensor", "add.Tensor", "mul.Tensor", "mul.Tensor", "sub.Tensor",
+                       "div.Tensor", "gt.Scalar", "mul.Scalar"});
+  return g.add(op, {{"self", x.use()}, {"other", other}});
+}
+
+bool add_write(Growth& g, const Held& x) {
+  Draw& draw = g.draw;
+  if (!draw.options().writes) return false;
+  const Scalar number = draw.pick({2, 1, 0});
+  switch (draw.weighted({35, 25, 20, 20})) {
+    case 0:
+      return g.add(draw.pick({"add_.Tensor", "mul_.Tensor"}),
+                   {{"self", x.use()}, {"other", number}});
+    case 1:
+      return g.add("copy_.default", {{"self", x.use()}, {"src", g.operand_beside(x, false)}});
+    case 2:
+      return g.add("add_.Tensor", {{"self", x.use()}, {"other", g.operand_beside(x, false)}});
+    default:
+      return g.add("fill_.Scalar", {{"self", x.use()}, {"value", number}});
+  }
+}
+
+std::optional<SameAs> add_overlapping_parts(Growth& g, const Held& x) {
+  const std::int64_t dim = some_dim(g.draw, x);
+  const std::int64_t size = size_of(x, dim);
+  if (g.room() < 4 || size < 3) return std::nullopt;
+  const std::int64_t from = g.draw.between(0, 1);
+  if (!add_slice(g, x, dim, from, size - 1 + from) || !g.add("clone.default", {{"self", g.last()}}))
+    return std::nullopt;
+  const SameAs copy = g.last();
+  return add_slice(g, x, dim, 1 - from, size - from) ? std::optional(copy) : std::nullopt;
+}
+
+bool add_write_through_a_view(Growth& g, const Held& x) {
+  Draw& draw = g.draw;
+  if (!draw.options().writes || g.room() < 2 || !x.is_writable) return false;
+  if (const auto source = draw.chance(45) ? add_overlapping_parts(g, x) : std::nullopt)
+    return g.add("copy_.default", {{"self", g.last()}, {"src", *source}});
+  const bool has_view = draw.chance(70) ? add_partial_view(g, x) : add_reordering_view(g, x);
+  return has_view && add_write(g, Held(g.held.back()));
+}
+
 bool add_constructor(Growth& g, DType dtype, const Dims& sizes) {
   if (sizes.size() == 1 && dtype != DType::Bool && g.draw.chance(55))
     return g.add("arange.default", {{"end", sizes[0]}, {"dtype", dtype}});
   return g.add("full.default",
                {{"size", sizes}, {"fill_value", some_number(g.draw, dtype)}, {"dtype", dtype}});
-}
-
-bool add_with_a_size_as_number(Growth& g, Call call) {
-  std::vector<std::size_t> places;
-  for (std::size_t i = 1; i < call.arguments.size(); ++i) {
-    const Parameter& parameter = call.schema->arguments[i];
-    const bool is_operand = parameter.name == "other" && call.schema->has_tag("pointwise");
-    if (is_operand || (parameter.type.base == BaseType::Scalar && !parameter.type.list))
-      places.push_back(i);
-  }
-  if (places.empty() || !call.arguments[0].is<TensorSpec>() || g.room() < 2) return false;
-  const Held x = g.add_input(call.arguments[0].as<TensorSpec>());
-  if (!add_number_from_size(g, x, true)) return false;
-  call.arguments[0] = x.use();
-  call.arguments[g.draw.pick(places)] = g.last();
-  return g.add(std::move(call));
-}
-
-bool add_with_overlapping_operands(Growth& g, Call call) {
-  const Held x = g.add_input(call.arguments[0].as<TensorSpec>());
-  const std::int64_t dim = some_dim(g.draw, x);
-  if (g.room() < 4 || size_of(x, dim) < 3) return false;
-  const std::optional<SameAs> source = add_overlapping_parts(g, x, dim);
-  if (!source) return false;
-  call.arguments[0] = g.last();
-  call.arguments[1] = *source;
-  return g.add(std::move(call));
 }
 
 bool add_usual_calls(Growth& growth, const Held& x) {
