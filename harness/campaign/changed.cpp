@@ -26,7 +26,6 @@ void ChangedCode::apportion(std::vector<Task>& tasks, const PairChoice& pairs, S
                             RunResults& run) const {
   const Workbench& workbench = sides.workbench();
   constexpr double kNearInFull = 40;
-  constexpr double kNearInFullWithSymbols = 6;
   constexpr double kRemoteInFull = 10;
   const auto is_remote = [&](const Task& task) { return remote.contains(task.schema->name); };
   // Such a case costs ten times one on static sizes.
@@ -38,9 +37,8 @@ void ChangedCode::apportion(std::vector<Task>& tasks, const PairChoice& pairs, S
       static_cast<double>(select_overloads(patterns, workbench.catalog()).size()) - remote_count;
   for (Task& task : tasks) {
     task.seeks_only_regressions = is_remote(task);
-    const double near_in_full = has_symbols(task) ? kNearInFullWithSymbols : kNearInFull;
     task.share_of_usual = is_remote(task) ? std::clamp(kRemoteInFull / remote_count, 0.1, 1.0)
-                                          : std::clamp(near_in_full / near_count, 0.25, 1.0);
+                                          : std::clamp(kNearInFull / near_count, 0.25, 1.0);
   }
   // Our own kernels know nothing of what PyTorch has in Python.
   const auto is_not_worth_it = [&](const Task& task) {

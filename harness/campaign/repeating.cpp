@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/case_file.h"
+#include "core/passed_call.h"
 #include "harness/run/past.h"
 #include "harness/shrink/shrink.h"
 
@@ -33,6 +34,20 @@ std::vector<Call> calls_before(const Evidence& evidence) {
   }
   std::ranges::reverse(calls);
   return calls;
+}
+
+/// The same machine code can end otherwise only through memory that is not its own.
+bool differs_by_luck(Examiner& examiner, const Evidence& evidence, Side side) {
+  const Examiner::OtherBuild& build = examiner.other_build.value();
+  const Call call = rebound(evidence.call, build.catalog).value_or(evidence.call);
+  const bool is_subject = side == Side::Subject;
+  const Outcome there =
+      build.examiner.ask(side, call, is_subject ? evidence.mode : examiner.reference().modes[0]);
+  if (outcome_to_json(there) == outcome_to_json(is_subject ? evidence.subject : evidence.reference))
+    return false;
+  const Json files = build.examiner.inquire(side, call, {}, {{"files", true}});
+  return !files.is_null() &&
+         examiner.inquire(side, evidence.call, {}, {{"same_kernel_as", files}}) == true;
 }
 
 }  // namespace
@@ -98,7 +113,10 @@ std::optional<Since> settled_since(Examiner& examiner, const Evidence& evidence)
     }
   }
   // Which calls an overrun kills depends on addresses, which differ between interpreters.
-  return is_death && other.has_died(*evidence.mismatch.place.culprit) ? Since::Flaky : since;
+  const bool is_luck = (is_death && other.has_died(*evidence.mismatch.place.culprit)) ||
+                       differs_by_luck(examiner, evidence, Side::Reference) ||
+                       differs_by_luck(examiner, evidence, Side::Subject);
+  return is_luck ? Since::Flaky : since;
 }
 
 Evidence as_intermittent(Examiner& examiner, Evidence evidence) {

@@ -5,7 +5,8 @@ import runpy
 import shutil
 
 import pytest
-from conftest import DATA, PYTHON, interpreter_with
+from conftest import DATA, PYTHON, interpreter_with, tensor, write_cases
+from torch_conform.worker.changes import files_of_build, has_same_kernel
 
 CHANGING = ("--import", DATA / "changing_ops.py", "--subject", "torch-fake")
 CHECK = (*CHANGING, "--op", "changing::twice", "--cases", 80)
@@ -97,3 +98,25 @@ def test_the_frozen_list_of_format_2_still_excuses_its_finding(conform, tmp_path
     known = shutil.copy(DATA / "formats/known-2.json", tmp_path)
     run = conform(*CHECK, "--known", known)
     assert run.status == 0 and [one["known"] for one in sizes(run)] == [True]
+
+
+def test_eager_that_differs_in_the_same_machine_code_is_no_regression(conform, tmp_path):
+    """Flushing subnormal numbers stands in for what freed memory happens to hold."""
+    (tmp_path / "luck.py").write_text(
+        "import os, torch, torch_conform\n"
+        "torch.set_flush_denormal(os.environ['UNLUCKY'] == '1')\n"
+        "torch_conform.subject('ones')(lambda op, args, kwargs: torch.ones_like(args[0]))\n"
+    )
+    cases = write_cases(tmp_path / "cases", [("aten::ceil", {"self": tensor(1, values=[1e-40])})])
+    flags = ("--import", tmp_path / "luck.py", "--subject", "ones")
+    baseline = interpreter_with(tmp_path, UNLUCKY="0")
+    run = conform("replay", cases, *flags, "--baseline", baseline, UNLUCKY="1")
+    assert run.status == 0 and [one["since"] for one in run.findings(kind="value")] == ["flaky"]
+
+
+def test_a_kernel_is_not_the_same_once_a_library_differs(tmp_path):
+    files = files_of_build()
+    assert has_same_kernel("aten::ceil.default", files)
+    (tmp_path / "rebuilt").write_text("other code")
+    files["all_libraries"]["libtorch_cpu.so"] = str(tmp_path / "rebuilt")
+    assert not has_same_kernel("aten::ceil.default", files)

@@ -44,6 +44,7 @@ def files_of_build() -> Files:
     return {
         "modules": modules,
         "libraries": {os.path.basename(path): path for path in (*ours, *IMPORTED.libraries)},
+        "all_libraries": {os.path.basename(path): path for path in libraries()},
     }
 
 
@@ -54,6 +55,14 @@ def differing(old: dict[str, str], new: dict[str, str]) -> list[tuple[str | None
         if name not in old
         or not (os.path.samefile(old[name], file) or filecmp.cmp(old[name], file, shallow=False))
     ]
+
+
+def has_same_kernel(op: str, baseline: Files) -> bool:
+    """Whether eager runs the very same machine code for it in both builds."""
+    own = files_of_build()["all_libraries"]
+    # One that is loaded in only one of them has been so by some earlier call.
+    is_rebuilt = any(old for old, _ in differing(baseline["all_libraries"], own))
+    return is_native(find_operator(op).name()) and not is_rebuilt
 
 
 def text_of(file: str | None) -> str:

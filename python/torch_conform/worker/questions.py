@@ -13,7 +13,7 @@ from torch.utils._pytree import tree_map
 
 from .arguments import Spec
 from .call_tree import noted
-from .changes import changed_site, compare_with, files_of_build
+from .changes import changed_site, compare_with, files_of_build, has_same_kernel
 from .checks import constants_met_by
 from .child import Answer
 from .descent import Descent
@@ -135,6 +135,9 @@ def reply_to(request: Spec) -> Reply:
         answer = constants_in_kernels(request)
     elif "files" in question:
         answer = files_of_build()
+    elif "same_kernel_as" in question:
+        is_eager = request["side"] == "torch-cpu" and "program" not in request
+        answer = is_eager and has_same_kernel(request["op"], question["same_kernel_as"])
     elif "baseline" in question:
         answer = compare_with(question["baseline"], question["compiles"])
     elif "changed" in question:
