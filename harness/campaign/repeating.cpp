@@ -45,9 +45,9 @@ bool differs_by_luck(Examiner& examiner, const Evidence& evidence, Side side) {
       build.examiner.ask(side, call, is_subject ? evidence.mode : examiner.reference().modes[0]);
   if (outcome_to_json(there) == outcome_to_json(is_subject ? evidence.subject : evidence.reference))
     return false;
-  const Json files = build.examiner.inquire(side, call, {}, {{"files", true}});
-  return !files.is_null() &&
-         examiner.inquire(side, evidence.call, {}, {{"same_kernel_as", files}}) == true;
+  const Json libraries = build.examiner.inquire(side, call, {}, {{"libraries", true}});
+  return !libraries.is_null() &&
+         examiner.inquire(side, evidence.call, {}, {{"same_kernel_as", libraries}}) == true;
 }
 
 }  // namespace

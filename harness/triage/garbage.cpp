@@ -24,6 +24,22 @@ bool holds_positions(const Parameter& parameter) {
   });
 }
 
+/// The kernel then reads an input whose memory it has freed.
+bool resizes_an_input(const Evidence& evidence) {
+  const Call& call = evidence.call;
+  const std::vector<Result>& results =
+      (evidence.reference.returned() ? evidence.reference : evidence.subject).results;
+  std::size_t outputs = 0;
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    if (!call.schema->arguments[i].is_out() || outputs == results.size()) continue;
+    const auto* result = std::get_if<TensorResult>(&results[outputs++]);
+    if (result != nullptr && call.arguments[i].is<SameAs>() &&
+        call.resolve(call.arguments[i]).as<TensorSpec>().sizes != result->sizes)
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string absurd_argument(const Call& call) {
@@ -97,6 +113,7 @@ std::string garbage_reason(const Evidence& evidence, bool only_when_tampered) {
     return "no kernel ran on that device: only the usual rule says where the result belongs";
   if (evidence.is_given && evidence.call.schema->is_custom()) return {};
   if (std::string reason = absurd_argument(evidence.call); !reason.empty()) return reason;
+  if (resizes_an_input(evidence)) return "an `out` tensor is an input too, and must be resized";
   if (evidence.is_given) return {};
   if (evidence.call.schema->is_custom()) {
     // That both of its kernels return says more than any guess at its wrapper.

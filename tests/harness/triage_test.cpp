@@ -78,6 +78,20 @@ TEST(Garbage, IsSaidOfOverlappingWritesAndNotOfPlainCalls) {
   EXPECT_EQ(reason(floats({2})), "");
 }
 
+TEST(Garbage, IsSaidOfAnInputAsOutOnlyIfItMustBeResized) {
+  const auto reason = [](std::int64_t left) {
+    Evidence evidence{
+        call_of("aten::replication_pad1d.out",
+                {{"self", floats({1, 3})}, {"padding", Dims{left, 0}}, {"out", SameAs{"self"}}}),
+        {},
+        {Kind::Value}};
+    evidence.reference.results = {TensorResult{.sizes = {1, 3 + left}}};
+    return garbage_reason(evidence, false);
+  };
+  EXPECT_EQ(reason(2), "an `out` tensor is an input too, and must be resized");
+  EXPECT_EQ(reason(0), "");
+}
+
 TEST(Garbage, IsSuspectedOfGuessedArgumentsThatMustSuitEachOther) {
   const auto is_suspect = [](const char* text, Kind kind, const NamedArguments& arguments) {
     const Catalog catalog(text);

@@ -6,7 +6,8 @@ import shutil
 
 import pytest
 from conftest import DATA, PYTHON, interpreter_with, tensor, write_cases
-from torch_conform.worker.changes import files_of_build, has_same_kernel
+from torch_conform.worker.changes import has_same_kernel
+from torch_conform.worker.loaded_files import libraries
 
 CHANGING = ("--import", DATA / "changing_ops.py", "--subject", "torch-fake")
 CHECK = (*CHANGING, "--op", "changing::twice", "--cases", 80)
@@ -115,8 +116,7 @@ def test_eager_that_differs_in_the_same_machine_code_is_no_regression(conform, t
 
 
 def test_a_kernel_is_not_the_same_once_a_library_differs(tmp_path):
-    files = files_of_build()
-    assert has_same_kernel("aten::ceil.default", files)
-    (tmp_path / "rebuilt").write_text("other code")
-    files["all_libraries"]["libtorch_cpu.so"] = str(tmp_path / "rebuilt")
-    assert not has_same_kernel("aten::ceil.default", files)
+    assert has_same_kernel("aten::ceil.default", libraries())
+    rebuilt = tmp_path / "libtorch_cpu.so"
+    rebuilt.write_text("other code")
+    assert not has_same_kernel("aten::ceil.default", [rebuilt])

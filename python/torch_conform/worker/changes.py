@@ -44,25 +44,30 @@ def files_of_build() -> Files:
     return {
         "modules": modules,
         "libraries": {os.path.basename(path): path for path in (*ours, *IMPORTED.libraries)},
-        "all_libraries": {os.path.basename(path): path for path in libraries()},
     }
+
+
+def is_same(old: str, new: str) -> bool:
+    return os.path.samefile(old, new) or filecmp.cmp(old, new, shallow=False)
 
 
 def differing(old: dict[str, str], new: dict[str, str]) -> list[tuple[str | None, str]]:
     return [
         (old.get(name), file)
         for name, file in sorted(new.items())
-        if name not in old
-        or not (os.path.samefile(old[name], file) or filecmp.cmp(old[name], file, shallow=False))
+        if name not in old or not is_same(old[name], file)
     ]
 
 
-def has_same_kernel(op: str, baseline: Files) -> bool:
-    """Whether eager runs the very same machine code for it in both builds."""
-    own = files_of_build()["all_libraries"]
-    # One that is loaded in only one of them has been so by some earlier call.
-    is_rebuilt = any(old for old, _ in differing(baseline["all_libraries"], own))
-    return is_native(find_operator(op).name()) and not is_rebuilt
+def has_same_kernel(op: str, old_libraries: list[str]) -> bool:
+    """Whether eager runs the very same machine code for it as in the build that has those."""
+
+    def is_rebuilt(path: str) -> bool:
+        # Many are called _C. One that the other build lacks was loaded for some earlier call.
+        namesakes = [x for x in old_libraries if os.path.basename(x) == os.path.basename(path)]
+        return bool(namesakes) and not any(is_same(old, path) for old in namesakes)
+
+    return is_native(find_operator(op).name()) and not any(map(is_rebuilt, libraries()))
 
 
 def text_of(file: str | None) -> str:

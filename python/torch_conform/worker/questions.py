@@ -18,6 +18,7 @@ from .checks import constants_met_by
 from .child import Answer
 from .descent import Descent
 from .errors import Reply
+from .loaded_files import libraries
 from .origins import Inquiry
 from .sides import Attempt
 from .sources import digest_at
@@ -135,6 +136,8 @@ def reply_to(request: Spec) -> Reply:
         answer = constants_in_kernels(request)
     elif "files" in question:
         answer = files_of_build()
+    elif "libraries" in question:
+        answer = sorted(libraries())
     elif "same_kernel_as" in question:
         is_eager = request["side"] == "torch-cpu" and "program" not in request
         answer = is_eager and has_same_kernel(request["op"], question["same_kernel_as"])
