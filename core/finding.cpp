@@ -27,6 +27,13 @@ Enum parse_name(std::string_view text, const std::vector<std::string>& names,
                    suggestion(text, names));
 }
 
+/// Compilers treat all writes alike, and give all pointwise results their storage by one rule.
+std::string step_in_group(const Schema& schema, Kind kind) {
+  if (schema.is_in_place()) return "write";
+  const bool is_about_storage = kind == Kind::Stride || kind == Kind::Alias;
+  return is_about_storage && schema.has_tag("pointwise") ? "pointwise" : schema.functional_name();
+}
+
 }  // namespace
 
 std::string_view name(Kind kind) { return kKinds[static_cast<std::size_t>(kind)]; }
@@ -56,12 +63,13 @@ std::string Finding::cause() const {
 
 std::string Finding::group() const {
   if (origin() != nullptr) return diagnosis->group;
-  if (evidence.call.schema->program && kind() == Kind::Stride) {
-    // All pointwise operators lay their results out by one rule.
-    std::string steps;
+  if (evidence.call.schema->program) {
+    std::vector<std::string> key{pair.subject, std::string(name(kind()))};
+    // A wrong value is one fault, whether it ends in a result or in an input.
+    if (kind() != Kind::Value) key.push_back(evidence.mismatch.symptom);
     for (const Call& call : evidence.call.schema->program->calls)
-      steps += call.schema->has_tag("pointwise") ? "pointwise " : call.op() + " ";
-    return digest_of(join({pair.subject, steps, evidence.mismatch.symptom}, "\n"));
+      key.push_back(step_in_group(*call.schema, kind()));
+    return digest_of(join(key, "\n"));
   }
   return digest_of(evidence.call.schema->functional_name() + " " + cause());
 }

@@ -112,8 +112,8 @@ TEST(Garbage, IsSuspectedOfGuessedArgumentsThatMustSuitEachOther) {
   EXPECT_TRUE(is_suspect(in_python, Kind::Crash, {{"x", x}, {"y", floats({0})}}));
 }
 
-TEST(Group, OfAProgramsStridesIsOneForAllPointwiseCalls) {
-  const auto group_of = [](const char* op) {
+TEST(Group, OfAProgramIsOneForCallsThatCompilersTreatAlike) {
+  const auto group_of = [](const char* op, Kind kind = Kind::Stride) {
     Call second = call_of(op, {{"self", floats({2, 2})}});
     second["self"] = SameAs{"r0"};
     Program program;
@@ -122,10 +122,14 @@ TEST(Group, OfAProgramsStridesIsOneForAllPointwiseCalls) {
     program.outputs = program.loose_ends();
     Finding finding = stride_finding(2);
     finding.evidence.call = as_call(program, op);
+    finding.evidence.mismatch.kind = kind;
     return finding.group();
   };
   EXPECT_EQ(group_of("aten::neg.default"), group_of("aten::abs.default"));
   EXPECT_NE(group_of("aten::neg.default"), group_of("aten::alias.default"));
+  const Kind value = Kind::Value;
+  EXPECT_NE(group_of("aten::neg.default", value), group_of("aten::abs.default", value));
+  EXPECT_EQ(group_of("aten::neg_.default", value), group_of("aten::zero_.default", value));
 }
 
 TEST(Witness, KeepsFirstThePassingCallsThatHaveItsNeeds) {

@@ -122,6 +122,16 @@ def test_a_compilers_fault_in_a_program_gets_a_repro_and_a_proof(conform, tmp_pa
     assert [status for status, _ in run_scripts(scripts)] == [1, 1]
 
 
+def test_a_write_that_the_compiler_bans_fails_no_run(conform, tmp_path):
+    calls = [
+        call("unfold.default", self="x", dimension=0, size=2, step=1),
+        call("fill_.Scalar", self="r0", value=0),
+    ]
+    path = write_program(tmp_path / "case.json", calls, x=tensor(2))
+    run = conform("replay", path, "--subject", "torch-aot")
+    assert run.status == 0 and [one["deliberate"] for one in run.findings()] == [True]
+
+
 @pytest.mark.parametrize(
     ("name", "error"),
     [
