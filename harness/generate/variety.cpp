@@ -73,12 +73,14 @@ std::vector<std::uint64_t> marks_of_program(const Call& whole) {
     const std::uint64_t place = kMixer * std::clamp<std::ptrdiff_t>(call - named, -2, 2);
     const std::uint64_t step = mark_of(place, Mark::Step, kind_of_step(*call));
     marks.insert(step);
+    // Each arithmetic has its own rules for folding a constant into the call beside it.
+    const std::uint64_t owner = step + (std::abs(call - named) == 1 ? stable_hash(call->op()) : 0);
     for_each_value(*call, [&](const Parameter& parameter, const Value& value) {
       if (!value.is<Scalar>()) return;
       const std::uint64_t kind = kind_of_constant(value.as<Scalar>().to_double());
       if (call->op() == whole.op() || parameter.type.base == BaseType::Tensor ||
           parameter.type.base == BaseType::Scalar || gives_a_number(*call->schema))
-        marks.insert(mark_of(step + stable_hash(parameter.name), Mark::Number, kind));
+        marks.insert(mark_of(owner + stable_hash(parameter.name), Mark::Number, kind));
     });
   }
   if (!program.inputs.empty()) {

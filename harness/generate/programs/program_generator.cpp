@@ -30,6 +30,13 @@ std::vector<SchemaPtr> surroundings_in(const Catalog& catalog) {
   return schemas;
 }
 
+/// It leaves the calls around it little to get wrong.
+bool is_degenerate(const Call& call, const Outcome& outcome) {
+  if (!call.tensors().empty() || outcome.results.empty()) return has_empty_tensor(call);
+  const auto* made = std::get_if<TensorResult>(&outcome.results[0]);
+  return made != nullptr && !made->sizes.empty() && element_count(made->sizes) < 2;
+}
+
 Call with_defaults(Call call) {
   for (std::size_t i = 0; i < call.arguments.size(); ++i)
     call.arguments[i] = call.schema->arguments[i].default_value.value_or(call.arguments[i]);
@@ -76,7 +83,7 @@ std::optional<Call> ProgramGenerator::valid_call(Choices& choices, const SchemaP
     const bool makes_sense =
         drawn.origin <= (is_internal(*schema) ? Origin::InStep : Origin::OneChange);
     if (outcome.returned() && makes_sense && largest_tensor(drawn.call) <= kLargestInput &&
-        (!has_empty_tensor(drawn.call) || choices.chance(15))) {
+        (!is_degenerate(drawn.call, outcome) || choices.chance(15))) {
       // Many a pass leaves all but the plainest calls alone.
       return options_.for_passes && choices.chance(40) ? with_defaults(std::move(drawn.call))
                                                        : std::move(drawn.call);
