@@ -63,9 +63,11 @@ def has_same_kernel(op: str, old_libraries: list[str]) -> bool:
     """Whether eager runs the very same machine code for it as in the build that has those."""
 
     def is_rebuilt(path: str) -> bool:
-        # Many are called _C. One that the other build lacks was loaded for some earlier call.
+        # Many are called _C.
         namesakes = [x for x in old_libraries if os.path.basename(x) == os.path.basename(path)]
-        return bool(namesakes) and not any(is_same(old, path) for old in namesakes)
+        # Another that the other build lacks was loaded for some earlier call.
+        has_a_say = bool(namesakes) or path in IMPORTED.libraries
+        return has_a_say and not any(is_same(old, path) for old in namesakes)
 
     return is_native(find_operator(op).name()) and not any(map(is_rebuilt, libraries()))
 
