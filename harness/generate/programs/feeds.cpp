@@ -13,7 +13,7 @@ struct LastStep {
   std::function<bool(Growth&, const Held&)> add;
 };
 
-LastStep by_call(TensorSpec source, std::string op, NamedArguments others) {
+LastStep by_call(TensorSpec source, const std::string& op, const NamedArguments& others) {
   return {std::move(source), [=](Growth& growth, const Held& x) {
             NamedArguments arguments = others;
             arguments.emplace_back("self", x.use());
