@@ -62,11 +62,15 @@ def test_executorch_shows_unwritten_results_and_says_what_it_did_not_run(conform
         ("aten::bmm", {"self": tensor(1, 2, 3), "mat2": tensor(1, 3, 2)}),
         ("aten::sort", {"self": tensor(3)}),
         ("aten::positive", {"self": tensor(3)}),
+        ("aten::log2", {"self": tensor(3, dtype="complex64")}),
+        ("aten::fill.Scalar", {"self": tensor(3), "value": {"complex": [1, 0]}}),
     ]
     run = conform("replay", write_cases(tmp_path / "cases", calls), "--subject", "executorch")
     (finding,) = run.findings()
     assert finding["kind"] == "value" and run.entry("aten::bmm")["agreed"] == 1
     assert "not found" in run.entry("aten::sort")["reason"]
     assert "no kernel to run" in run.entry("aten::positive")["reason"]
+    for op in ("aten::log2", "aten::fill.Scalar"):
+        assert run.entry(op)["no_verdict"] == {"unsupported": 1}
     ((status, output),) = run_scripts([run.out / finding["repro"]])
     assert status == 1, output

@@ -24,6 +24,7 @@ ALIGNMENT = 64
 LEAST_ARENA_BITS = 18
 UNSUPPORTED = re.compile(
     r"Unhandled dtype|kernel '.*' not found|not supported|[Uu]nsupported|not implemented"
+    r"|Expected to find an? \w+ type"
 )
 LOG_PREFIX = re.compile(r"^(?:[EFW] [\d:.]+ executorch:|\[)\S+?:\d+\] (?:In function \S+ )?")
 
@@ -81,6 +82,22 @@ def with_runtimes_log() -> Iterator[None]:
             os.close(usual)
 
 
+@contextlib.contextmanager
+def declining_what_it_lacks() -> Iterator[None]:
+    """For the export. What it says that it does not support is no fault."""
+    from torch._export.verifier import SpecViolationError
+
+    try:
+        yield
+    except SpecViolationError as error:
+        raise NotImplementedError(f"the Edge dialect does not have it: {error}") from None
+    except Exception as error:
+        gist = str(error).strip().partition("\n")[0]
+        if UNSUPPORTED.search(gist):
+            raise NotImplementedError(gist) from None
+        raise
+
+
 def build_once() -> None:
     from executorch.extension.pybindings import portable_lib
 
@@ -93,14 +110,11 @@ def build_once() -> None:
 class ExecuTorch(Runtime):
     def build(self, module: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> Any:
         from executorch import exir, runtime
-        from torch._export.verifier import SpecViolationError
 
-        try:
+        with declining_what_it_lacks():
             edge = exir.to_edge(torch.export.export(module, inputs)).exported_program()
-        except SpecViolationError as error:
-            raise NotImplementedError(f"the Edge dialect does not have it: {error}") from None
-        methods = {"forward": edge, "fill": copy.deepcopy(filling(arena_size(edge.graph)))}
-        built = exir.EdgeProgramManager(methods).to_executorch()
+            methods = {"forward": edge, "fill": copy.deepcopy(filling(arena_size(edge.graph)))}
+            built = exir.EdgeProgramManager(methods).to_executorch()
         count = len(edge.graph_signature.user_outputs)
         outputs = built.exported_program().graph.output_node().args[0][-count:]
         bypassed = NotImplementedError("the export leaves the runtime no kernel to run")
