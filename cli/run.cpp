@@ -1,3 +1,4 @@
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,12 +17,18 @@
 namespace conform {
 namespace {
 
-/// Where our own kernels may run, the program turns into its instrumented twin, if it has one.
-void become_instrumented(const Options& options, const Workbench& workbench) {
-  const bool runs_ours = options.pairs.has_side(/*native=*/true, workbench);
+/// ASan reserves terabytes of addresses as it starts, and aborts if it may not.
+bool has_memory_cap() {
+  return std::ranges::any_of(std::array{RLIMIT_AS, RLIMIT_DATA}, [](auto resource) {
+    rlimit limit{};
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  });
+}
+
+/// The program turns into its instrumented twin, if it has one.
+void become_instrumented(const Options& options) {
   const std::filesystem::path twin = own_program().replace_filename("conform-fuzz");
-  if (!runs_ours || options.has_backends || !options.scheduler.empty() || twin == own_program())
-    return;
+  if (options.has_backends || !options.scheduler.empty() || twin == own_program()) return;
   setenv("CONFORM_PROGRAM", options.program.c_str(), 1);
   std::vector<char*> words{const_cast<char*>(twin.c_str())};
   for (const std::string& word : options.words) words.push_back(const_cast<char*>(word.c_str()));
@@ -50,12 +57,18 @@ int run_check(const Options& options, Workbench& workbench) {
 
 int run_fuzz(const Options& given, Workbench& workbench) {
   fuzz::require_libfuzzer();
-  become_instrumented(given, workbench);
+  const bool runs_ours = given.pairs.has_side(/*native=*/true, workbench);
+  if (runs_ours && !has_memory_cap()) become_instrumented(given);
   Options options = given;
   if (options.corpus.empty()) options.corpus = {kept_corpus(options)};
   Campaign campaign(options, workbench);
   Session& session = *campaign.session;
   session.open(campaign.tasks, campaign.key);
+  if (runs_ours && has_memory_cap()) {
+    session.run().note(
+        "ASan cannot start under ulimit -v or -d, so conform's own kernels were fuzzed without it, "
+        "and without their coverage.");
+  }
   create_writable_folder(options.corpus[0]);
   session.settle();
   replay_against(options, campaign.tasks, workbench, session);

@@ -1,11 +1,13 @@
 """conform fuzz, its corpus, and nights in a row."""
 
 import json
+import resource
 import shutil
+import subprocess
 import tarfile
 
 import pytest
-from conftest import DATA
+from conftest import DATA, PROGRAM
 
 BUILT_IN = ("fuzz", "--op", "mm.default", "--no-torch", "--cases", 300)
 NIGHTLY = (
@@ -129,3 +131,15 @@ def test_a_night_fails_only_on_what_is_new(conform, tmp_path):
         ]
         == 3
     )
+
+
+def test_fuzzing_goes_on_under_a_memory_cap_and_says_what_it_lacks(tmp_path):
+    done = subprocess.run(
+        [PROGRAM, *map(str, BUILT_IN)],
+        cwd=tmp_path,
+        capture_output=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (8 * 10**9,) * 2),
+    )
+    summary = json.loads((tmp_path / "conform-out/summary.json").read_text())
+    assert done.returncode == 0 and summary["ops"][0]["compared"] > 50
+    assert "ASan cannot start" in " ".join(summary["notes"])
