@@ -58,15 +58,17 @@ def with_edits(scratch: Path, flags: list[str]) -> None:
         print(f"with the bundled list alone, {edit['function']}: {ending}")
 
 
-def nights(scratch: Path, count: int) -> None:
+def nights(scratch: Path, count: int, seed: int) -> None:
     """The last of them runs on a build with one edit."""
     edited = edited_python(scratch / "edited", EDITS[:1])
-    check = ("--op", "take.default", "rsub.Tensor", "--subject", "torch-fake", "--known", "none")
-    for seed in range(1, count + 2):
-        python = edited if seed > count else sys.executable
-        flags = ("--python", python, "--seed", 900 + seed, "--only-regressions", "--time", "30s")
-        night = conform("nightly", *check, *flags, out=scratch / "out")
-        print(f"night {seed}:", Counter(one["since"] for one in night["findings"]), flush=True)
+    check = ["--op", "take.default", "rsub.Tensor", "--subject", "torch-fake", "--known", "none"]
+    check += ["--only-regressions", "--time", "30s"]
+    for number in range(count + 1):
+        python = edited if number == count else sys.executable
+        night = conform(
+            "nightly", *check, "--python", python, "--seed", seed + number, out=scratch / "out"
+        )
+        print(f"night {number + 1}:", Counter(x["since"] for x in night["findings"]), flush=True)
 
 
 def statuses(scripts: list[Path], python: str) -> list[int]:
@@ -91,12 +93,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--to", metavar="PYTHON")
     parser.add_argument("--nights", type=int, help="so many of --only-regressions instead")
+    parser.add_argument("--seed", type=int, default=1)
     options, flags = parser.parse_known_args()
+    flags += ["--seed", str(options.seed)]
     with tempfile.TemporaryDirectory() as scratch:
         if options.to:
             upgrade(options.to, Path(scratch), flags)
         elif options.nights:
-            nights(Path(scratch), options.nights)
+            nights(Path(scratch), options.nights, options.seed)
         else:
             with_edits(Path(scratch), flags)
 
