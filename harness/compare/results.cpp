@@ -274,8 +274,8 @@ void compare_argument(const Call& call, const TensorSlot<const TensorSpec>& slot
     return;
   }
   const TensorSpec& spec = *slot.spec;
-  const TensorResult untouched{spec.dtype,  spec.sizes,  spec.strides,
-                               spec.offset, spec.device, slot.name};
+  TensorResult untouched{spec.dtype, spec.sizes, spec.strides, spec.offset, spec.device, slot.name};
+  if (spec.gradient != Gradient::None) untouched.flags = {"requires_grad"};
   const std::size_t first = found.size();
   TensorComparison({.argument = slot.name}, "argument " + slot.name, "a written argument", found)
       .run(got != nullptr ? *got : untouched, expected != nullptr ? *expected : untouched,

@@ -47,6 +47,17 @@ TEST(Compare, TellsEachKindOfMetadata) {
               ElementsAre(Kind::Mutation));
 }
 
+TEST(Compare, KnowsThatAnUntouchedArgumentStillRequiresItsGradient) {
+  Call call = relu();
+  call["self"].as<TensorSpec>().gradient = Gradient::Contiguous;
+  TensorResult after{DType::Float32, {2, 1, 3}, {3, 9, 1}};
+  after.shares = "self";
+  after.flags = {"requires_grad"};
+  EXPECT_THAT(compare(call, {}, {.arguments_after = {{"self", after}}}), IsEmpty());
+  after.flags.clear();
+  EXPECT_THAT(compare(call, {}, {.arguments_after = {{"self", after}}}), testing::SizeIs(1));
+}
+
 TEST(Compare, TellsEachKindOfStatus) {
   const auto failing = [](Status status) { return Outcome::failure(status, "why"); };
   EXPECT_THAT(kinds(failing(Status::Rejected), {}), ElementsAre(Kind::RejectsValid));
