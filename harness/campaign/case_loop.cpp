@@ -27,6 +27,8 @@ CaseLoop::CaseLoop(const Task& task, Implementation& subject, Implementation& re
 
 CaseLoop::CaseLoop(const Task& task, Sides& sides, Collector::Keep keep, const Deadlines& deadlines)
     : CaseLoop(task, sides[task.pair.subject], sides[task.pair.reference], keep, deadlines) {
+  // The last task's findings were confirmed in them. A heap that those damaged would kill here.
+  examiner.restart_sides_with_data();
   set_against_baseline(sides);
 }
 

@@ -48,6 +48,17 @@ def refuses_later(x):
 
 
 @define
+def harms_the_next(x):
+    STATE.append(True)
+    return x.new_zeros(7, 7)
+
+
+@define
+def is_harmed(x):
+    return ctypes.string_at(0) if STATE else zeros(x)
+
+
+@define
 def dies_by_chance(x):
     """On every 23rd call of a run, whichever process makes it."""
     with open("calls", "ab") as calls:

@@ -10,7 +10,7 @@ FAKE = (*SHIFTY, "--subject", "torch-fake")
 
 @pytest.fixture(scope="module")
 def shifty(conform):
-    ops = ("dies_*", "errs_later", "refuses_later", "exits", "prints_without_end")
+    ops = ("dies_*", "errs_later", "refuses_later", "exits", "*harm*", "prints_without_end")
     return conform(*FAKE, "--op", *(f"shifty::{op}" for op in ops), "--cases", 100, "--jobs", 1)
 
 
@@ -34,6 +34,13 @@ def test_the_earlier_call_that_a_fault_needs_is_found(shifty, name, kind):
 def test_such_a_fault_replays(shifty, conform):
     finding = the_finding(shifty, "errs_later", "size")
     assert conform("replay", shifty.out / finding["case"], *SHIFTY).findings(id=finding["id"])
+
+
+def test_what_one_overload_has_damaged_is_not_blamed_on_the_next(shifty):
+    ops = [one["op"] for one in shifty.summary["ops"]]
+    assert ops[ops.index("shifty::harms_the_next.default") + 1] == "shifty::is_harmed.default"
+    assert shifty.entry("shifty::is_harmed")["agreed"] > 30
+    assert not shifty.findings(op="shifty::is_harmed.default", kind="crash")
 
 
 def test_a_death_by_chance_has_its_rate(shifty):
