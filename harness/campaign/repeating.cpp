@@ -40,14 +40,15 @@ std::vector<Call> calls_before(const Evidence& evidence) {
 bool differs_by_luck(Examiner& examiner, const Evidence& evidence, Side side) {
   const Examiner::OtherBuild& build = examiner.other_build.value();
   const Call call = rebound(evidence.call, build.catalog).value_or(evidence.call);
+  const Json libraries = build.examiner.inquire(side, call, {}, {{"libraries", true}});
+  if (libraries.is_null() ||
+      examiner.inquire(side, evidence.call, {}, {{"same_kernel_as", libraries}}) != true)
+    return false;
   const bool is_subject = side == Side::Subject;
   const Outcome there =
       build.examiner.ask(side, call, is_subject ? evidence.mode : examiner.reference().modes[0]);
-  if (outcome_to_json(there) == outcome_to_json(is_subject ? evidence.subject : evidence.reference))
-    return false;
-  const Json libraries = build.examiner.inquire(side, call, {}, {{"libraries", true}});
-  return !libraries.is_null() &&
-         examiner.inquire(side, evidence.call, {}, {{"same_kernel_as", libraries}}) == true;
+  return outcome_to_json(there) !=
+         outcome_to_json(is_subject ? evidence.subject : evidence.reference);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 import json
 import runpy
 import shutil
+import subprocess
 
 import pytest
 from conftest import DATA, PYTHON, interpreter_with, tensor, write_cases
@@ -120,3 +121,24 @@ def test_a_kernel_is_not_the_same_once_a_library_differs(tmp_path):
     rebuilt = tmp_path / "libtorch_cpu.so"
     rebuilt.write_text("other code")
     assert not has_same_kernel("aten::ceil.default", [rebuilt])
+
+
+def test_libraries_of_one_name_are_told_apart(conform, tmp_path):
+    """Extensions are mostly called _C."""
+    (tmp_path / "loads.py").write_text(
+        "import ctypes, os\n"
+        "for package in 'ab':\n"
+        "    ctypes.CDLL(os.path.join(os.environ['BUILD'], package, '_C.so'))\n"
+    )
+    for place, number in {"old/a": 1, "old/b": 2, "a/a": 3, "a/b": 2, "b/a": 1, "b/b": 3}.items():
+        (tmp_path / place).mkdir(parents=True)
+        compiler = ["g++", "-shared", "-x", "c++", "-", "-o", tmp_path / place / "_C.so"]
+        subprocess.run(compiler, input=f"int number = {number};", text=True, check=True)
+    flags = (*CHANGING, "--import", tmp_path / "loads.py", "--changed", "--cases", 5)
+    baseline = interpreter_with(tmp_path, BUILD=tmp_path / "old")
+    for build in "ab":
+        run = conform(*flags, "--baseline", baseline, BUILD=str(tmp_path / build))
+        notes = " ".join(run.summary["notes"])
+        assert "differs from the baseline (_C.so), so every imported operator" in notes
+        # The tests' interpreter has loaded more of PyTorch than the baseline has.
+        assert "Python code" not in notes

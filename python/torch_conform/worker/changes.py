@@ -11,7 +11,7 @@ import sys
 import tokenize
 from collections.abc import Callable
 from types import FrameType, FunctionType
-from typing import Any
+from typing import Any, TypedDict
 
 import torch
 
@@ -22,7 +22,15 @@ from .reach import Reach, names_in
 from .sources import Statement, differences, first_new_line
 from .startup import IMPORTED
 
-Files = dict[str, dict[str, str]]
+
+class Files(TypedDict):
+    """Paths."""
+
+    #: PyTorch's and the imports', by name.
+    modules: dict[str, str]
+    libraries: list[str]
+
+
 #: Any fake call may run through these parts of PyTorch, and a compiled one through the others too.
 SHARED = ("_subclasses", "fx/experimental", "_dispatch", "_library", "_ops.py", "library.py")
 COMPILER = ("_dynamo", "_inductor", "_functorch", "_export", "export", "onnx", "fx")
@@ -32,7 +40,6 @@ MOST_NEAR = 4
 
 
 def files_of_build() -> Files:
-    """PyTorch's and the imports' modules and libraries, by name."""
     modules = {
         name: file
         for name, module in list(sys.modules.items())
@@ -40,36 +47,48 @@ def files_of_build() -> Files:
         if (file := str(getattr(module, "__dict__", {}).get("__file__"))).endswith(".py")
         if os.path.isfile(file) and (file.startswith(TORCH) or holds_kernels(file))
     }
-    ours = (path for path in libraries() if re.search(r"/lib(torch|c10)[^/]*$", path))
-    return {
-        "modules": modules,
-        "libraries": {os.path.basename(path): path for path in (*ours, *IMPORTED.libraries)},
-    }
+    return {"modules": modules, "libraries": sorted(libraries())}
+
+
+def is_pytorchs(library: str) -> bool:
+    return bool(re.search(r"/lib(torch|c10)[^/]*$", library))
 
 
 def is_same(old: str, new: str) -> bool:
     return os.path.samefile(old, new) or filecmp.cmp(old, new, shallow=False)
 
 
+def counterpart(name: str, old: dict[str, str], new: dict[str, str]) -> str | None:
+    """The other build may have a module that it has not loaded."""
+    package = name.partition(".")[0]
+    if name in old or package not in old or package not in new:
+        return old.get(name)
+    within = os.path.relpath(new[name], os.path.dirname(new[package]))
+    file = os.path.join(os.path.dirname(old[package]), within)
+    return file if os.path.isfile(file) else None
+
+
 def differing(old: dict[str, str], new: dict[str, str]) -> list[tuple[str | None, str]]:
-    return [
-        (old.get(name), file)
-        for name, file in sorted(new.items())
-        if name not in old or not is_same(old[name], file)
-    ]
+    pairs = ((counterpart(name, old, new), file) for name, file in sorted(new.items()))
+    return [(before, now) for before, now in pairs if not (before and is_same(before, now))]
 
 
-def has_same_kernel(op: str, old_libraries: list[str]) -> bool:
-    """Whether eager runs the very same machine code for it as in the build that has those."""
+def rebuilt_libraries(old_libraries: list[str]) -> list[str]:
+    """Those of this process that the other build does not have as they are."""
 
     def is_rebuilt(path: str) -> bool:
         # Many are called _C.
         namesakes = [x for x in old_libraries if os.path.basename(x) == os.path.basename(path)]
         # Another that the other build lacks was loaded for some earlier call.
-        has_a_say = bool(namesakes) or path in IMPORTED.libraries
+        has_a_say = bool(namesakes) or path in IMPORTED.libraries or is_pytorchs(path)
         return has_a_say and not any(is_same(old, path) for old in namesakes)
 
-    return is_native(find_operator(op).name()) and not any(map(is_rebuilt, libraries()))
+    return sorted(filter(is_rebuilt, libraries()))
+
+
+def has_same_kernel(op: str, old_libraries: list[str]) -> bool:
+    """Whether eager runs the very same machine code for it as in the build that has those."""
+    return is_native(find_operator(op).name()) and not rebuilt_libraries(old_libraries)
 
 
 def text_of(file: str | None) -> str:
@@ -122,8 +141,8 @@ class Comparison:
         self._reach: Reach | None = None
 
     def widen(self, file: str) -> None:
-        is_pytorchs = file.startswith(TORCH) or re.search(r"/lib(torch|c10)[^/]*$", file)
-        self.names |= {"core"} if is_pytorchs and file not in IMPORTED.libraries else IMPORTED.ops
+        is_core = (file.startswith(TORCH) or is_pytorchs(file)) and file not in IMPORTED.libraries
+        self.names |= {"core"} if is_core else IMPORTED.ops
 
     def reaching(self, is_meant: Callable[[FunctionType], bool], directly: bool) -> list[str]:
         if not self._reach:
@@ -163,7 +182,8 @@ class Comparison:
 
 def compare_with(baseline: Files, compiles: bool) -> dict[str, Any]:
     own, comparison = files_of_build(), Comparison(compiles)
-    compiled = [file for _, file in differing(baseline["libraries"], own["libraries"])]
+    rebuilt = rebuilt_libraries(baseline["libraries"])
+    compiled = [file for file in rebuilt if is_pytorchs(file) or file in IMPORTED.libraries]
     for file in compiled:
         comparison.widen(file)
     for old_file, file in differing(baseline["modules"], own["modules"]):
