@@ -96,6 +96,9 @@ std::optional<NoVerdict> Collector::fold(const Evidence& evidence, bool tampered
     if (!shows && is_out_of_time()) return NoVerdict{Gap::OutOfTime, evidence.mismatch.message};
     if (!shows) return NoVerdict{Gap::OnlyInSharedCode, evidence.mismatch.message};
   }
+  if (known == nullptr && keep_ == Keep::Smallest && evidence.call.schema->program) {
+    if (const auto cause = cause_upstream(examiner_, evidence)) return add(*cause, tampered);
+  }
   const bool is_first_sound_case = known != nullptr && known->only_when_tampered && !tampered &&
                                    is_internal(*evidence.call.schema) &&
                                    severity(evidence.mismatch.kind) > Severity::Low;
@@ -287,8 +290,8 @@ bool Collector::confirm(Finding& finding) {
 }
 
 std::vector<Finding> Collector::confirmed(OpSummary& summary) {
-  // One restart serves all of a task's findings, and the next task: a new process is slow for a
-  // good while, as it copies the pages that it touches.
+  // One restart serves all of a task's findings: a new process is slow for a good while, as it
+  // copies the pages that it touches.
   const auto is_minor = [](const Finding& one) { return severity(one.kind()) == Severity::Low; };
   if (std::ranges::all_of(findings_, is_minor)) {
     examiner_.restart_sides_with_data();

@@ -27,10 +27,10 @@ int shrink_budget(const Evidence& evidence) {
 }
 
 /// A mismatch that one call shows alone is that call's finding.
-std::optional<Evidence> shown_by_its_call(Examiner& examiner, const Evidence& of_program) {
-  const Call call = only_call(program_of(of_program.call));
+std::optional<Evidence> shown_by(Examiner& examiner, const Call& call, const Evidence& of_program,
+                                 std::initializer_list<Kind> kinds) {
   for (Evidence& evidence : examiner.examine_in(call, of_program.mode).evidence) {
-    if (evidence.mismatch.kind != of_program.mismatch.kind) continue;
+    if (std::ranges::count(kinds, evidence.mismatch.kind) == 0) continue;
     evidence.since = of_program.since;
     evidence.doubt = of_program.doubt;
     return std::move(evidence);
@@ -38,7 +38,30 @@ std::optional<Evidence> shown_by_its_call(Examiner& examiner, const Evidence& of
   return std::nullopt;
 }
 
+auto on_reference(Examiner& examiner) {
+  return [&examiner](const Call& call) {
+    return examiner.ask(Side::Reference, call, examiner.reference().modes[0]);
+  };
+}
+
 }  // namespace
+
+std::optional<Evidence> cause_upstream(Examiner& examiner, const Evidence& of_program) {
+  const Program program = program_of(of_program.call);
+  const auto is_input = [](const std::string& name) { return Named::parse(name).value().is_input; };
+  for (std::size_t i = 0; i + 1 < program.calls.size(); ++i) {
+    if (!std::ranges::all_of(uses_of(program.calls[i]), is_input)) continue;
+    const Call call = only_call({program.inputs, {program.calls[i]}, {}});
+    std::optional<Evidence> alone = shown_by(examiner, call, of_program, {Kind::Size, Kind::DType});
+    std::optional<Program> rest =
+        alone ? with_results_given(program, i, on_reference(examiner)) : std::nullopt;
+    if (rest) rest->prune();
+    if (rest && !rest->calls.empty() &&
+        !examiner.reproduce(as_call(*rest, of_program.call.op()), of_program))
+      return alone;
+  }
+  return std::nullopt;
+}
 
 Shrunk smallest_showing(Examiner& examiner, const Evidence& evidence, bool keeps_sense,
                         Deadline end) {
@@ -67,11 +90,10 @@ Shrunk smallest_showing(Examiner& examiner, const Evidence& evidence, bool keeps
       smallest = *std::move(again);
       return true;
     };
-    const auto run = [&](const Call& call) {
-      return examiner.ask(Side::Reference, call, examiner.reference().modes[0]);
-    };
+    const auto run = on_reference(examiner);
     if (is_program && count_of_calls(shrink_program(start.call, still_fails, run)) == 1) {
-      if (std::optional<Evidence> alone = shown_by_its_call(examiner, smallest))
+      const Call call = only_call(program_of(smallest.call));
+      if (auto alone = shown_by(examiner, call, smallest, {smallest.mismatch.kind}))
         return *std::move(alone);
     }
     shrink(Call(smallest.call), still_fails, shrink_budget(start));

@@ -14,4 +14,8 @@ struct Shrunk {
 Shrunk smallest_showing(Examiner& examiner, const Evidence& evidence, bool keeps_sense,
                         Deadline end);
 
+/// A wrong size or dtype comes back as another error in each call that gets the result. This is
+/// the mismatch of the call at fault, if one shows it alone and the program is right without it.
+std::optional<Evidence> cause_upstream(Examiner& examiner, const Evidence& of_program);
+
 }  // namespace conform

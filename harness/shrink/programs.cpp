@@ -84,10 +84,7 @@ std::vector<Proposal> simpler_programs(const Program& program, const Run& run) {
     });
   }
   for (std::size_t i = program.calls.size(); i-- > 0 && program.calls.size() > 1;) {
-    proposals.emplace_back([&, i] {
-      return without_call(program, i,
-                          [&](const std::string& name) { return value_of(program, name, run); });
-    });
+    proposals.emplace_back([&, i] { return with_results_given(program, i, run); });
     const Value& operand =
         program.calls[i].arguments.empty() ? Value() : program.calls[i].arguments[0];
     if (!operand.is<SameAs>() || i + 1 == program.calls.size()) continue;
@@ -111,6 +108,12 @@ std::vector<Proposal> simpler_programs(const Program& program, const Run& run) {
 }
 
 }  // namespace
+
+std::optional<Program> with_results_given(const Program& program, std::size_t call,
+                                          const Run& run) {
+  return without_call(program, call,
+                      [&](const std::string& name) { return value_of(program, name, run); });
+}
 
 Call shrink_program(const Call& program, const std::function<bool(const Call&)>& still_fails,
                     const Run& run) {

@@ -13,4 +13,8 @@ namespace conform {
 Call shrink_program(const Call& program, const std::function<bool(const Call&)>& still_fails,
                     const std::function<Outcome(const Call&)>& run);
 
+/// The program with inputs in the place of that call's results, which `run` tells.
+std::optional<Program> with_results_given(const Program& program, std::size_t call,
+                                          const std::function<Outcome(const Call&)>& run);
+
 }  // namespace conform

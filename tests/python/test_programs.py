@@ -44,6 +44,13 @@ def test_what_one_call_shows_alone_is_that_calls_finding(conform, tmp_path):
     assert (finding["op"], finding["calls"]) == ("aten::abs.default", 1)
 
 
+def test_a_wrong_dtype_is_not_found_again_as_the_errors_of_later_calls(conform, tmp_path):
+    calls = [call("abs.default", self="x"), call("dot.default", self="r0", tensor="x")]
+    path = write_program(tmp_path / "case.json", calls, x=tensor(3, dtype="float16"))
+    (finding,) = conform("shrink", path, *LOSING[:2], "--subject", "widens-within").findings()
+    assert (finding["op"], finding["kind"], finding["calls"]) == ("aten::abs.default", "dtype", 1)
+
+
 def test_rounding_that_a_later_call_magnifies_is_no_finding(conform, tmp_path):
     third = tensor(4, values=[1, 2, 3, 0.3])
     calls = [call("mul.Tensor", self="x", other=3), call("floor.default", self="r0")]

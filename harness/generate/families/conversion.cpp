@@ -65,9 +65,7 @@ void range(Draw& draw, Call& call) {
   const auto count = static_cast<double>(inner_size(draw));
   const double end = start + step * (count + draw.pick({0.0, 0.0, 0.5}));
   call["end"] = draw.chance(8) ? Scalar(end) : number(end);
-  // A wrong count would come back as an error of each call that a program puts after it.
-  const bool is_for_a_program = draw.options().for_compilers && !draw.options().extreme_values;
-  if (!is_whole || !has(call, "start") || is_for_a_program || !draw.chance(8)) return;
+  if (!is_whole || !has(call, "start") || !draw.chance(8)) return;
   // Where doubles no longer hold every integer, the count shows which type it was worked out in.
   for (const std::string_view bound : {"start", "end"}) {
     call[bound] = call[bound].as<Scalar>().to_int() + (std::int64_t{1} << 55);
