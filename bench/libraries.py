@@ -58,18 +58,20 @@ def serious(summary: dict[str, Any]) -> list[Any]:
     return [one for one in summary["findings"] if one["severity"] != "low" and not one["known"]]
 
 
-def gate(flags: list[object], out: Path, compared: set[str], seeds: int) -> None:
+def gate(flags: list[object], out: Path, compared: set[str], seeds: range) -> None:
     known = out / "known.json"
     accept: list[Any] = [PROGRAM, "accept", out, "--known", known, "--reason", "For the benchmark."]
     subprocess.run(accept, check=True, stdout=subprocess.DEVNULL)
     flags = [*flags, "--known", known if known.exists() else "none"]
-    for seed in range(2, 2 + seeds):
-        new = serious(conform(*flags, "--seed", seed))
+    for seed in seeds[1:]:
+        new = serious(conform(*flags, "--seed", seed, out=out.with_name(f"{out.name}-{seed}")))
         print(
             f"  seed {seed} after accept:",
             sorted({f"{x['op']} {x['kind']}" for x in new}) or "green",
+            flush=True,
         )
-    broken = conform(*flags, "--import", HERE / "_broken_fakes.py")
+    flags += ["--seed", seeds[0], "--import", HERE / "_broken_fakes.py"]
+    broken = conform(*flags, out=out.with_name(f"{out.name}-broken"))
     print(
         "  green with a broken fake kernel:",
         sorted(compared - {one["op"] for one in serious(broken)}),
@@ -79,6 +81,9 @@ def gate(flags: list[object], out: Path, compared: set[str], seeds: int) -> None
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=LIBRARIES, default=list(LIBRARIES))
+    parser.add_argument(
+        "--seed", type=int, default=1, help="of the run that is judged and accepted"
+    )
     parser.add_argument("--seeds", type=int, default=10, help="after accept; 0 leaves the gate out")
     parser.add_argument("--out", type=Path, help="where the results are kept")
     options, more_flags = parser.parse_known_args()
@@ -94,7 +99,7 @@ def main() -> None:
             continue
         with tempfile.TemporaryDirectory() as scratch:
             out = (options.out or Path(scratch)) / namespace
-            summary = conform(*flags, out=out)
+            summary = conform(*flags, "--seed", options.seed, out=out)
             counts = {
                 x["op"]: x["compared"] for x in summary["ops"] if x["subject"] == "torch-fake"
             }
@@ -108,7 +113,8 @@ def main() -> None:
                 flush=True,
             )
             if options.seeds:
-                gate(flags, out, {op for op in counts if counts[op]}, options.seeds)
+                seeds = range(options.seed, options.seed + 1 + options.seeds)
+                gate(flags, out, {op for op in counts if counts[op]}, seeds)
 
 
 if __name__ == "__main__":
