@@ -154,13 +154,15 @@ void Collector::diagnose_findings() {
   least_odd_.clear();
 }
 
-/// A fake kernel that is wrong on nearly every call is so on the sensible ones too.
+/// A fake kernel that is wrong on nearly every call is so on the sensible ones too. If it is right
+/// on a few, and the fault cannot be grown to an ordinary case, those few may be the sensible ones.
 void Collector::doubt_guesses(const OpSummary& summary) {
   constexpr double kNearlyAll = 0.8;
   for (Finding& finding : findings_) {
     if (finding.garbage == kOnlyOnGuesses) finding.garbage.clear();
     const bool is_the_rule =
-        finding.kind() != Kind::Crash && finding.count >= kNearlyAll * summary.compared;
+        finding.kind() != Kind::Crash && finding.count >= kNearlyAll * summary.compared &&
+        (summary.endings.agreed == 0 || oddities_of(finding.ordinary()).weight == 0);
     if (finding.garbage.empty() && !has_example_ && !is_the_rule &&
         is_guesswork(finding.ordinary()))
       finding.garbage = kOnlyOnGuesses;

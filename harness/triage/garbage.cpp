@@ -90,7 +90,8 @@ bool is_guesswork(const Evidence& evidence) {
                         role_of(parameter) != Role::Dimension && item.as<Scalar>().to_int() < 0;
     });
   }
-  switch (evidence.mismatch.kind) {
+  // What comes and goes is an overrun, whatever it looks like.
+  switch (evidence.intermittent ? Kind::Crash : evidence.mismatch.kind) {
     case Kind::Crash:
     case Kind::RejectsValid:
       return guesses > 1 || has_empty_tensor(call);

@@ -110,6 +110,14 @@ TEST(Garbage, IsSuspectedOfGuessedArgumentsThatMustSuitEachOther) {
   EXPECT_FALSE(is_suspect(in_python, Kind::Crash, {{"x", x}, {"y", x}}));
   EXPECT_FALSE(is_suspect(in_python, Kind::Crash, {{"x", floats({0})}, {"y", x}}));
   EXPECT_TRUE(is_suspect(in_python, Kind::Crash, {{"x", x}, {"y", floats({0})}}));
+
+  const Catalog catalog(ragged);
+  Evidence write{bind_arguments(catalog.at(catalog.names()[0]), {{"x", x}, {"offsets", x}}),
+                 {},
+                 {Kind::Mutation}};
+  EXPECT_FALSE(is_guesswork(write));
+  write.intermittent.emplace();
+  EXPECT_TRUE(is_guesswork(write));
 }
 
 TEST(Group, OfAProgramIsOneForCallsThatCompilersTreatAlike) {
