@@ -31,6 +31,8 @@ Duration = float | str
 Severity = Literal["high", "medium", "low"]
 SEVERITIES = ("low", "medium", "high")
 PathLike = str | os.PathLike[str]
+#: How many default pairs a custom operator has.
+CUSTOM_PAIRS = 3
 
 
 def folder_of_failures(pattern: str) -> Path | None:
@@ -133,6 +135,8 @@ def check(
             "out": [folder],
         }
         may_compile = "torch-aot" in subjects if subjects else not pattern.startswith("aten")
+        if may_compile and not subjects and 1 < len(os.sched_getaffinity(0)) < CUSTOM_PAIRS:
+            flags["jobs"] = [CUSTOM_PAIRS]  # else the slowest would start last, and run alone
         result = run_check(flags, folder, keeps_folder=out is not None, may_compile=may_compile)
         if accepting and not result.passed:
             accept_findings(folder, accepting)
