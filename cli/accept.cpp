@@ -33,10 +33,9 @@ int run_accept(const Options& options) {
         options.ids.empty() ? !finding.known : std::ranges::count(options.ids, finding.id()) > 0;
     return !is_chosen || has_entry_for(list, finding, tasks.at(key_of(finding)).summary);
   });
-  if (!findings.empty() || text.empty()) {
-    write_text_file(std::filesystem::weakly_canonical(path, ignored),
-                    with_entries_for(text, findings, run, options.reason));
-  }
+  if (const std::string added = with_entries_for(text, findings, run, options.reason);
+      added != text)
+    write_text_file(std::filesystem::weakly_canonical(path, ignored), added);
   print_output(fmt::format("Added {} to {}. Runs use it with --known {}\n",
                            counted(std::ssize(findings), "finding"), printable(path),
                            shell_word(path)));

@@ -14,6 +14,7 @@ class Judge {
 
   void set_against(RunResults earlier) { earlier_.emplace(std::move(earlier)); }
   const std::optional<EarlierRun>& earlier() const { return earlier_; }
+  const std::optional<KnownList>& known() const { return known_; }
   void set_examples(std::set<std::string> digests);
 
   /// Runs the witnesses that `rule_on` will need. Several jobs may do so at once.

@@ -72,8 +72,25 @@ void Session::show_progress(bool counts_tasks, std::optional<Seconds> budget) {
   progress_.emplace(counts_tasks ? ledger_.expected() - resumed_ : 0, budget);
 }
 
+void Session::replay_accepted(const std::vector<Task>& tasks, const CheckSettings& settings,
+                              const Workbench& workbench) {
+  if (!judge_.known() || !options_.baseline.empty() || run_.from_files) return;
+  // A real kernel that overruns its data has passed by chance.
+  const auto is_chance = [](const Finding& one) {
+    return one.evidence.intermittent ||
+           (one.kind() == Kind::Crash && one.evidence.mismatch.place.culprit == Side::Reference);
+  };
+  recheck(tasks, judge_.known()->passed(), settings, workbench, Recheck::WithPassedCalls,
+          [&](TaskResult task) {
+            std::erase_if(task.findings, is_chance);
+            const std::lock_guard lock(mutex_);
+            ledger_.lay_under(task);
+          });
+}
+
 void Session::replay_earlier(const std::vector<Task>& tasks, const std::string& source,
                              const CheckSettings& settings, const Workbench& workbench) {
+  replay_accepted(tasks, settings, workbench);
   if (!judge_.earlier()) return;
   std::int64_t cut_short = 0;
   recheck(tasks, safe_to_run(judge_.earlier()->tasks(), source, *this), settings, workbench,

@@ -39,8 +39,8 @@ class Session {
   }
   /// From here on, results add to those so far.
   void settle() { ledger_.settle(); }
-  /// Runs the findings and the passed calls of the earlier run, which was read from `source`. What
-  /// they show is added to each task's next result.
+  /// Runs the passed calls of the known list, and those and the findings of the earlier run, which
+  /// was read from `source`. What they show is added to each task's next result.
   void replay_earlier(const std::vector<Task>& tasks, const std::string& source,
                       const CheckSettings& settings, const Workbench& workbench);
   /// Proves the groups that are due so far, until the run is that old. `finish` does the rest.
@@ -52,6 +52,8 @@ class Session {
   int finish();
 
  private:
+  void replay_accepted(const std::vector<Task>& tasks, const CheckSettings& settings,
+                       const Workbench& workbench);
   void keep(const TaskResult& task);
   void bring_up_to_date();
   void checkpoint();

@@ -176,7 +176,6 @@ std::unique_ptr<Session> start_session(const Options& options,
 
 void replay_against(const Options& options, const std::vector<Task>& tasks,
                     const Workbench& workbench, Session& session) {
-  if (options.against.empty()) return;
   CheckSettings settings = options.check;
   if (settings.time) settings.time = (*settings.time - time_running()) / 2;
   session.replay_earlier(tasks, join(options.against, ", "), settings, workbench);

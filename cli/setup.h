@@ -19,7 +19,7 @@ std::unique_ptr<Session> start_session(const Options& options,
                                        const std::vector<PairChoice>& choices,
                                        Workbench& workbench);
 
-/// The first stage of a run with --against, in up to half of its time.
+/// The first stage of a run with --against or --known, in up to half of its time.
 void replay_against(const Options& options, const std::vector<Task>& tasks,
                     const Workbench& workbench, Session& session);
 

@@ -75,7 +75,58 @@ std::string changed_where(const std::string& text, const std::regex& pattern,
       continue;
     }
   }
-  throw InputError("its list of 'entries' cannot be added to");
+  throw InputError("it cannot be added to");
+}
+
+/// At the head of that list, which is made if it is absent.
+std::string with_items(std::string text, const std::string& key,
+                       const std::vector<std::string>& items) {
+  if (items.empty()) return text;
+  if (!parse_json(text).contains(key)) {
+    text = changed_where(text, std::regex(R"(\])"), fmt::format("], \"{}\": [\n]", key),
+                         [&](const Json& list) { return list.contains(key); });
+  }
+  const std::size_t count = parse_json(text)[key].size();
+  return changed_where(
+      text, std::regex(R"(\[)"), "[" + join(items, ",") + (count > 0 ? "," : ""),
+      [&](const Json& list) { return list.value(key, Json()).size() == count + items.size(); });
+}
+
+std::string passed_text(const OpSummary& task) {
+  constexpr std::size_t kMostCalls = 12;
+  const std::string mode = task.passed.empty() ? "" : task.passed[0].modes.at(0);
+  Json calls = Json::array();
+  for (const PassedCall& call : task.passed) {
+    if (calls.size() < kMostCalls && std::ranges::count(call.modes, mode) > 0)
+      calls.push_back(Json::parse(call.arguments));
+  }
+  return "\n  " + dump_json({{"op", task.op},
+                             {"subject", task.pair.subject},
+                             {"reference", task.pair.reference},
+                             {"mode", mode},
+                             {"calls", calls}});
+}
+
+/// A refusal by a custom fake kernel passes for a precondition, unless the call is known to be
+/// valid.
+std::vector<std::string> passed_to_add(const KnownList& list, const std::vector<Finding>& accepted,
+                                       const RunResults& run) {
+  std::map<std::string, const OpSummary*> fullest;
+  for (const OpSummary& task : run.ops) {
+    if (task.op.starts_with("aten::")) continue;
+    const OpSummary*& kept = fullest[task.op];
+    if (kept == nullptr || task.passed.size() > kept->passed.size()) kept = &task;
+  }
+  std::vector<std::string> items;
+  for (const auto& [op, task] : fullest) {
+    const auto outdates_them = [&op = op](const Finding& one) {
+      return one.op() == op && one.evidence.is_regression();
+    };
+    if (list.has_calls_of(op) ? std::ranges::any_of(accepted, outdates_them)
+                              : !task->passed.empty())
+      items.push_back(passed_text(*task));
+  }
+  return items;
 }
 
 }  // namespace
@@ -98,7 +149,7 @@ std::string with_entries_for(std::string text, const std::vector<Finding>& findi
     text = fmt::format("{{\"format\": {}, \"extends\": \"bundled\", \"entries\": [\n]}}\n",
                        kKnownFormat);
   }
-  const std::size_t count = KnownList::parse(text).own_entries().size();
+  const KnownList list = KnownList::parse(text);
   std::vector<const Finding*> chosen;
   std::set<std::string> ids;
   for (const Finding& finding : findings) {
@@ -109,16 +160,15 @@ std::string with_entries_for(std::string text, const std::vector<Finding>& findi
   std::vector<std::string> entries;
   for (const Json& entry : entries_for(chosen, run.by_task(), is_listed, {{"reason", reason}}))
     entries.push_back(entry_text(entry));
-  require_at_most(kMostKnownEntries, count + entries.size(), "entries");
-  const auto is_current = [](const Json& list) {
-    return list.value("format", Json()) == kKnownFormat;
+  const std::vector<std::string> passed = passed_to_add(list, findings, run);
+  if (entries.empty() && passed.empty()) return text;
+  require_at_most(kMostKnownEntries, list.own_entries().size() + entries.size(), "entries");
+  const auto is_current = [](const Json& json) {
+    return json.value("format", Json()) == kKnownFormat;
   };
   if (!is_current(parse_json(text)))
     text = changed_where(text, std::regex("1"), std::to_string(kKnownFormat), is_current);
-  return changed_where(text, std::regex(R"(\[)"), "[" + join(entries, ",") + (count > 0 ? "," : ""),
-                       [&](const Json& list) {
-                         return list.value("entries", Json()).size() == count + entries.size();
-                       });
+  return with_items(with_items(std::move(text), "passed", passed), "entries", entries);
 }
 
 Upgraded upgraded(std::string_view text, const RunResults& run) {

@@ -9,8 +9,8 @@ namespace conform {
 /// Whether an entry of the list was written for this very finding, or names it without a witness.
 bool has_entry_for(const KnownList& list, const Finding& finding, const OpSummary& its_task);
 
-/// With entries for these findings of the run, and all else as it was. Empty text starts a list
-/// that extends the bundled one.
+/// With entries for these findings of the run, calls that passed for custom operators that lack
+/// such, and all else as it was. Empty text starts a list that extends the bundled one.
 std::string with_entries_for(std::string text, const std::vector<Finding>& findings,
                              const RunResults& run, const std::string& reason);
 

@@ -48,6 +48,20 @@ Entry parse_entry(const Json& json) {
   return entry;
 }
 
+TaskResult parse_passed(const Json& json) {
+  require_keys_among(json, {"op", "subject", "reference", "mode", "calls"});
+  const auto text = [&](const char* key) {
+    const std::optional<std::string> value = string_field(json, key);
+    if (!value) throw InputError("needs '{}'", key);
+    return *value;
+  };
+  TaskResult task{{text("op"), {text("subject"), text("reference")}}};
+  const std::string mode = string_field(json, "mode").value_or("");
+  for (std::string& call : calls_field(json, "calls"))
+    task.summary.passed.push_back({std::move(call), {mode}});
+  return task;
+}
+
 /// An empty list of patterns asks for nothing.
 bool any_matches(const std::vector<std::string>& patterns, const std::string& text) {
   return patterns.empty() || std::ranges::any_of(patterns, [&](const std::string& pattern) {
@@ -106,7 +120,8 @@ KnownList KnownList::bundled() {
 KnownList KnownList::parse(std::string_view text) {
   const Json json = parse_json(text);
   require_format(json, kKnownFormat);
-  require_keys_among(json, {"format", "torch", "note", "extends", "entries", "model_labelled"});
+  require_keys_among(json,
+                     {"format", "torch", "note", "extends", "entries", "passed", "model_labelled"});
   KnownList list;
   if (const auto base = string_field(json, "extends")) {
     if (*base != "bundled") throw InputError("'extends' can only be \"bundled\", not '{}'", *base);
@@ -126,7 +141,23 @@ KnownList KnownList::parse(std::string_view text) {
       throw InputError("entries[{}]: {}", list.entries_.size(), error.what());
     }
   }
+  const Json passed = json.value("passed", Json::array());
+  if (!passed.is_array()) throw InputError("'passed' must be a list");
+  require_at_most(kMostKnownEntries, passed.size(), "overloads in 'passed'");
+  for (std::size_t i = 0; i < passed.size(); ++i) {
+    try {
+      const TaskResult task = parse_passed(passed[i]);
+      if (!list.has_calls_of(task.summary.op)) list.passed_[key_of(task.summary)] = task;
+    } catch (const InputError& error) {
+      throw InputError("passed[{}]: {}", i, error.what());
+    }
+  }
   return list;
+}
+
+bool KnownList::has_calls_of(const std::string& op) const {
+  const auto first = passed_.lower_bound({op, {}});
+  return first != passed_.end() && first->first.first == op;
 }
 
 KnownList KnownList::read(const std::filesystem::path& path) {

@@ -68,12 +68,16 @@ class KnownList {
   /// longer shows.
   std::vector<std::string> stale(const RunResults& run, const Hear& hear) const;
   const std::vector<Entry>& own_entries() const { return entries_; }
+  /// Calls of custom operators that passed when it was written, on one pair for each overload.
+  const TaskResults& passed() const { return passed_; }
+  bool has_calls_of(const std::string& op) const;
 
  private:
   Ruling rule_by(const std::vector<const Entry*>& entries, bool are_own, const Finding& finding,
                  const Hear& hear) const;
 
   std::vector<Entry> entries_;
+  TaskResults passed_;
   bool extends_bundled_ = false;
   std::string release_;
   std::set<std::string> examples_;

@@ -23,15 +23,6 @@ std::string checked_arguments(const Json& json) {
   return dump_json(json);
 }
 
-std::vector<std::string> calls_field(const Json& object, const std::string& key) {
-  std::vector<std::string> calls;
-  if (!object.contains(key)) return calls;
-  if (!object[key].is_array()) throw InputError("'{}' must be a list of 'args'", key);
-  require_at_most(kMostPassingCalls, object[key].size(), "calls in '" + key + "'");
-  for (const Json& call : object[key]) calls.push_back(checked_arguments(call));
-  return calls;
-}
-
 bool could_pass_for(const Finding& finding, const PassedCall& passed) {
   try {
     const Call call = bind_arguments(finding.evidence.call.schema,
@@ -60,6 +51,15 @@ std::vector<std::string> needs_field(const Json& object) {
     if (!is_trait(need)) throw InputError("unknown need '{}' (see docs/known-lists.md)", need);
   }
   return needs;
+}
+
+std::vector<std::string> calls_field(const Json& object, const std::string& key) {
+  std::vector<std::string> calls;
+  if (!object.contains(key)) return calls;
+  if (!object[key].is_array()) throw InputError("'{}' must be a list of 'args'", key);
+  require_at_most(kMostPassingCalls, object[key].size(), "calls in '" + key + "'");
+  for (const Json& call : object[key]) calls.push_back(checked_arguments(call));
+  return calls;
 }
 
 Likeness likeness_of(const Witness& witness, const Finding& finding) {

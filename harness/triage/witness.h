@@ -42,5 +42,7 @@ Witness witness_from_json(const Json& json);
 
 /// Those of an entry or a witness. Throws InputError.
 std::vector<std::string> needs_field(const Json& object);
+/// Each as `arguments_text` gives it. Throws InputError.
+std::vector<std::string> calls_field(const Json& object, const std::string& key);
 
 }  // namespace conform

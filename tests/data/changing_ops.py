@@ -24,3 +24,14 @@ def never_right(x: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
 
 
 never_right.register_fake(lambda x: (twice(x), x.new_empty(1, dtype=torch.int64)))
+
+
+@torch.library.custom_op("changing::copy", mutates_args=())
+def copy(x: torch.Tensor) -> torch.Tensor:
+    return x.clone()
+
+
+@copy.register_fake
+def _(x):
+    torch._check(VERSION != "worse" or x.dim() == 2, lambda: "x must be a matrix")
+    return x.clone()

@@ -71,7 +71,9 @@ def test_an_accepted_finding_does_not_hide_a_new_bug(conform, first_run, tmp_pat
     flags = (*CHECK, "--seed", 2, "--known", known, "--subject", "torch-symbolic")
     same, worse, mended = (conform(*flags, VERSION=one) for one in ("old", "worse", "mended"))
     assert same.status == 0 and len({one["subject"] for one in sizes(same)}) == 2
-    assert worse.status == 1 and "passed then fails now" in sizes(worse)[0]["unexcused"]
+    objections = {one["subject"]: one["unexcused"] for one in sizes(worse)}
+    assert worse.status == 1 and objections["torch-fake"] == "this very call passed before"
+    assert "passed then fails now" in objections["torch-symbolic"]
     assert mended.status == 0 and "No finding matches" in " ".join(mended.summary["notes"])
 
 
@@ -83,6 +85,21 @@ def test_a_fault_on_every_call_does_not_hide_that_another_has_spread(conform, tm
     same, worse = conform(*flags), conform(*flags, VERSION="worse")
     assert same.status == 0 and same.entry("changing::never_right")["mismatched"] >= 60
     assert worse.status == 1 and "passed then fails now" in sizes(worse)[0]["unexcused"]
+
+
+def test_a_new_check_that_refuses_what_passed_fails_until_it_is_accepted(conform, tmp_path):
+    known = tmp_path / "known.json"
+    known.write_text('{"format": 2, "entries": [] /* [mine] */}')
+    flags = (*CHANGING, "--op", "changing::copy", "--cases", 80, "--known", known)
+    accept = ("--known", known, "--reason", "meant")
+    assert conform(*flags, VERSION="worse").status == 0
+    assert conform("accept", conform(*flags).out, *accept).status == 0
+    same, worse = conform(*flags, "--seed", 2), conform(*flags, "--seed", 2, VERSION="worse")
+    assert same.status == 0 and same.entry("changing::copy")["compared"] >= 30
+    assert worse.status == 1 and worse.findings(kind="rejects-valid", severity="medium")
+    assert conform("accept", worse.out, *accept).status == 0
+    assert conform(*flags, "--seed", 3, VERSION="worse").status == 0
+    assert "/* [mine] */" in known.read_text()
 
 
 def test_a_list_of_format_1_keeps_its_meaning_until_it_is_upgraded(conform, first_run, tmp_path):
