@@ -38,7 +38,11 @@ USUAL_OPERATORS = (
 ).split()
 #: Of the programs that are left, for each round. The next goes to the operators that the pass has
 #: acted on, and a finding ends the search.
-SHARES = (0.15, 0.4, 1.0)
+SHARES = (0.15, 0.25, 0.4, 1.0)
+#: After so many rounds without a change, one goes to the usual operators.
+ROUNDS_OF_PATIENCE = 2
+#: Fewer changed programs do not tell which operators the pass looks for.
+TELLING_CHANGES = 5
 OWN_CODE = str(Path(__file__).parents[1])
 PYTORCHS_PASSES = (TORCH + "_inductor/fx_passes", TORCH + "fx/passes", TORCH + "_export/passes")
 
@@ -171,6 +175,12 @@ def save_changed_programs(folder: Path, corpus: Path) -> None:
             (corpus / f"{folder.name}-{number}.json").write_text(json.dumps(call["(program)"]))
 
 
+def most_promising(named: list[str], changed: Counter[str]) -> list[str]:
+    most = max(changed.values(), default=0)
+    acted_on = {op for op, count in changed.items() if count and 3 * count >= most}
+    return sorted(acted_on if most >= TELLING_CHANGES else {*acted_on, *named})
+
+
 def check_pass(
     transform: Transform,
     ops: Sequence[Operator] | Operator | None = None,
@@ -195,8 +205,8 @@ def check_pass(
         raise ValueError("`programs` must be at least 1")
     given = [ops] if isinstance(ops, Operator) else list(ops or ())
     usual = [f"aten::{name}" for name in USUAL_OPERATORS]
-    names = [name for op in given for name in names_of(overloads_named(op))]
-    names = names or names_of(named_operators(transform)) or usual
+    named = [name for op in given for name in names_of(overloads_named(op))]
+    names = named = named or names_of(named_operators(transform)) or usual
     first_seed = next(one for one in (settings.seed, seed, 1) if one is not None)
     findings: dict[str, Finding] = {}
     set_aside: dict[str, Finding] = {}
@@ -237,11 +247,10 @@ def check_pass(
             for one in result.ops:
                 made += one["cases"]
                 changed[one["op"]] += max(one["compared"], one.get("mismatched", 0))
-            tried = [one["op"] for one in result.ops]
-            if most := max(changed[op] for op in tried):
-                names = [op for op in tried if 3 * changed[op] >= most]
-            elif not given:
-                names = sorted({*names, *usual})
+            if not given and not +changed and number + 1 == ROUNDS_OF_PATIENCE:
+                names = sorted({*named, *usual})
+            else:
+                names = most_promising(named, changed)
     ordered = sorted(findings.values(), key=lambda one: (one.calls, len(one.repro or "")))
     total = sum(changed.values())
     has_passed = total > 0 and not has_failed
