@@ -32,6 +32,18 @@ bool needs_more_than_its_call(const Evidence& evidence) {
   return evidence.intermittent || !evidence.earlier.empty();
 }
 
+/// Whether it is so common that sensible calls must show it too, and not guesses alone.
+bool is_the_rule(const Finding& finding, const OpSummary& summary) {
+  constexpr double kNearlyAll = 0.8;
+  constexpr double kMoreThanOverrunsHit = 0.1;
+  if (finding.kind() == Kind::Crash) return false;
+  if (finding.kind() == Kind::Mutation)
+    return finding.count >= kMoreThanOverrunsHit * summary.compared;
+  // If it cannot be grown to an ordinary case, the few calls that agree may be the sensible ones.
+  return finding.count >= kNearlyAll * summary.compared &&
+         (summary.endings.agreed == 0 || oddities_of(finding.ordinary()).weight == 0);
+}
+
 }  // namespace
 
 void Collector::start_from(std::vector<Finding> findings) {
@@ -154,16 +166,10 @@ void Collector::diagnose_findings() {
   least_odd_.clear();
 }
 
-/// A fake kernel that is wrong on nearly every call is so on the sensible ones too. If it is right
-/// on a few, and the fault cannot be grown to an ordinary case, those few may be the sensible ones.
 void Collector::doubt_guesses(const OpSummary& summary) {
-  constexpr double kNearlyAll = 0.8;
   for (Finding& finding : findings_) {
     if (finding.garbage == kOnlyOnGuesses) finding.garbage.clear();
-    const bool is_the_rule =
-        finding.kind() != Kind::Crash && finding.count >= kNearlyAll * summary.compared &&
-        (summary.endings.agreed == 0 || oddities_of(finding.ordinary()).weight == 0);
-    if (finding.garbage.empty() && !has_example_ && !is_the_rule &&
+    if (finding.garbage.empty() && !has_example_ && !is_the_rule(finding, summary) &&
         is_guesswork(finding.ordinary()))
       finding.garbage = kOnlyOnGuesses;
   }

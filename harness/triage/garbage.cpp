@@ -90,8 +90,9 @@ bool is_guesswork(const Evidence& evidence) {
                         role_of(parameter) != Role::Dimension && item.as<Scalar>().to_int() < 0;
     });
   }
-  // What comes and goes is an overrun, whatever it looks like.
-  switch (evidence.intermittent ? Kind::Crash : evidence.mismatch.kind) {
+  switch (evidence.mismatch.kind) {
+    case Kind::Mutation:
+      return has_positions;
     case Kind::Crash:
     case Kind::RejectsValid:
       return guesses > 1 || has_empty_tensor(call);

@@ -110,14 +110,8 @@ TEST(Garbage, IsSuspectedOfGuessedArgumentsThatMustSuitEachOther) {
   EXPECT_FALSE(is_suspect(in_python, Kind::Crash, {{"x", x}, {"y", x}}));
   EXPECT_FALSE(is_suspect(in_python, Kind::Crash, {{"x", floats({0})}, {"y", x}}));
   EXPECT_TRUE(is_suspect(in_python, Kind::Crash, {{"x", x}, {"y", floats({0})}}));
-
-  const Catalog catalog(ragged);
-  Evidence write{bind_arguments(catalog.at(catalog.names()[0]), {{"x", x}, {"offsets", x}}),
-                 {},
-                 {Kind::Mutation}};
-  EXPECT_FALSE(is_guesswork(write));
-  write.intermittent.emplace();
-  EXPECT_TRUE(is_guesswork(write));
+  EXPECT_TRUE(is_suspect(ragged, Kind::Mutation, {{"x", x}, {"offsets", x}}));
+  EXPECT_FALSE(is_suspect(two, Kind::Mutation, {{"x", x}, {"y", x}}));
 }
 
 TEST(Group, OfAProgramIsOneForCallsThatCompilersTreatAlike) {
