@@ -1,7 +1,6 @@
 #include "harness/triage/known_edits.h"
 
 #include <algorithm>
-#include <regex>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -62,20 +61,20 @@ std::string entry_text(Json entry) {
 }
 
 /// To parse the list and print it would lose its comments. So a change is tried at each place
-/// where the pattern is found, and the right place is the one at which it has its effect.
-std::string changed_where(const std::string& text, const std::regex& pattern,
+/// where `old` is found after the key, and the right place is the one at which it has its effect.
+std::string changed_where(const std::string& text, const std::string& key, const std::string& old,
                           const std::string& replacement,
                           const std::function<bool(const Json&)>& has_its_effect) {
-  for (std::sregex_iterator at(text.begin(), text.end(), pattern), end; at != end; ++at) {
-    const std::string changed =
-        std::string(text).replace(at->position(), at->length(), replacement);
+  for (std::size_t at = text.find(old, text.find('"' + key + '"')); at != std::string::npos;
+       at = text.find(old, at + 1)) {
+    const std::string changed = std::string(text).replace(at, old.size(), replacement);
     try {
       if (has_its_effect(parse_json(changed))) return changed;
     } catch (const InputError&) {
       continue;
     }
   }
-  throw InputError("it cannot be added to");
+  throw InputError("its '{}' cannot be changed", key);
 }
 
 /// At the head of that list, which is made if it is absent.
@@ -83,12 +82,12 @@ std::string with_items(std::string text, const std::string& key,
                        const std::vector<std::string>& items) {
   if (items.empty()) return text;
   if (!parse_json(text).contains(key)) {
-    text = changed_where(text, std::regex(R"(\])"), fmt::format("], \"{}\": [\n]", key),
+    text = changed_where(text, "entries", "\"", fmt::format("\"{}\": [\n], \"", key),
                          [&](const Json& list) { return list.contains(key); });
   }
   const std::size_t count = parse_json(text)[key].size();
   return changed_where(
-      text, std::regex(R"(\[)"), "[" + join(items, ",") + (count > 0 ? "," : ""),
+      text, key, "[", "[" + join(items, ",") + (count > 0 ? "," : ""),
       [&](const Json& list) { return list.value(key, Json()).size() == count + items.size(); });
 }
 
@@ -167,7 +166,7 @@ std::string with_entries_for(std::string text, const std::vector<Finding>& findi
     return json.value("format", Json()) == kKnownFormat;
   };
   if (!is_current(parse_json(text)))
-    text = changed_where(text, std::regex("1"), std::to_string(kKnownFormat), is_current);
+    text = changed_where(text, "format", "1", std::to_string(kKnownFormat), is_current);
   return with_items(with_items(std::move(text), "passed", passed), "entries", entries);
 }
 

@@ -89,7 +89,7 @@ def test_a_fault_on_every_call_does_not_hide_that_another_has_spread(conform, tm
 
 def test_a_new_check_that_refuses_what_passed_fails_until_it_is_accepted(conform, tmp_path):
     known = tmp_path / "known.json"
-    known.write_text('{"format": 2, "entries": [] /* [mine] */}')
+    known.write_text('{"format": 2, /* "entries" [mine] */ "entries": []}')
     flags = (*CHANGING, "--op", "changing::copy", "--cases", 80, "--known", known)
     accept = ("--known", known, "--reason", "meant")
     assert conform(*flags, VERSION="worse").status == 0
@@ -99,7 +99,7 @@ def test_a_new_check_that_refuses_what_passed_fails_until_it_is_accepted(conform
     assert worse.status == 1 and worse.findings(kind="rejects-valid", severity="medium")
     assert conform("accept", worse.out, *accept).status == 0
     assert conform(*flags, "--seed", 3, VERSION="worse").status == 0
-    assert "/* [mine] */" in known.read_text()
+    assert '/* "entries" [mine] */' in known.read_text()
 
 
 def test_a_list_of_format_1_keeps_its_meaning_until_it_is_upgraded(conform, first_run, tmp_path):
