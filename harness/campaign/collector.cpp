@@ -36,12 +36,8 @@ bool needs_more_than_its_call(const Evidence& evidence) {
 bool is_the_rule(const Finding& finding, const OpSummary& summary) {
   constexpr double kNearlyAll = 0.8;
   constexpr double kMoreThanOverrunsHit = 0.1;
-  if (finding.kind() == Kind::Crash) return false;
-  if (finding.kind() == Kind::Mutation)
-    return finding.count >= kMoreThanOverrunsHit * summary.compared;
-  // If it cannot be grown to an ordinary case, the few calls that agree may be the sensible ones.
-  return finding.count >= kNearlyAll * summary.compared &&
-         (summary.endings.agreed == 0 || oddities_of(finding.ordinary()).weight == 0);
+  const double share = finding.kind() == Kind::Mutation ? kMoreThanOverrunsHit : kNearlyAll;
+  return finding.kind() != Kind::Crash && finding.count >= share * summary.compared;
 }
 
 }  // namespace

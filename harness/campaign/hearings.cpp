@@ -46,13 +46,14 @@ Hearing hearing_of(const Witness& witness, const Pair& pair, Sides& sides) {
   wanted.earlier.clear();
   // Where a kernel overruns its data, which of its calls die is chance.
   if (witness.is_unsteady || pair != witness.pair) return {};
+  const auto now = witness.gives.empty() ? std::nullopt : examiner.reproduce(*call, wanted);
   for (const std::string& arguments : witness.passing) {
     const std::optional<Call> passing = bound(arguments);
     if (!passing) continue;
     wanted.call = *passing;
     if (has_shown(examiner, wanted, /*is_expected=*/false)) return {.broken = call_text(*passing)};
   }
-  return {};
+  return {.gives_other_sizes = now && wrong_sizes(*now) != witness.gives};
 }
 
 }  // namespace

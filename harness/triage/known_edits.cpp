@@ -134,7 +134,7 @@ bool has_entry_for(const KnownList& list, const Finding& finding, const OpSummar
   const Witness own = witness_for(finding, its_task.passed);
   const auto is_the_same = [&](const Witness& one) {
     return likeness_of(one, finding) == Likeness::SamePair && one.arguments == own.arguments &&
-           one.passing == own.passing && one.examples == own.examples;
+           one.gives == own.gives && one.passing == own.passing && one.examples == own.examples;
   };
   return std::ranges::any_of(list.own_entries(), [&](const KnownList::Entry& entry) {
     return entry.names(finding) &&

@@ -200,9 +200,11 @@ KnownList::Ruling KnownList::rule_by(const std::vector<const Entry*>& entries, b
   for (const auto& [entry, witness] : closest) {
     if (hear && !hear(*witness, finding.pair).shows) continue;
     // Its passing calls may never have passed on another pair.
-    const std::string broken = hear ? hear(*witness, witness->pair).broken : "";
-    if (!broken.empty()) {
-      ruling.objection = "a call that passed then fails now: " + broken;
+    const Hearing own = hear ? hear(*witness, witness->pair) : Hearing{};
+    if (!own.broken.empty()) {
+      ruling.objection = "a call that passed then fails now: " + own.broken;
+    } else if (own.gives_other_sizes) {
+      ruling.objection = "the call that was accepted now gets other wrong sizes";
     } else if (const auto oddity = oddity_outgrown(*witness, finding)) {
       ruling.objection = "its code has changed, and it no longer needs odd input: " + *oddity;
     } else {

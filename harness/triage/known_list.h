@@ -17,6 +17,7 @@ inline constexpr std::size_t kMostKnownEntries = 100'000;
 struct Hearing {
   bool shows = true;
   std::string broken;  ///< one of its passing calls that now fails in the same way, as text
+  bool gives_other_sizes = false;
 };
 
 /// Findings that have been triaged (docs/known-lists.md).

@@ -88,6 +88,15 @@ std::optional<std::string> oddity_outgrown(const Witness& witness, const Finding
   return std::nullopt;
 }
 
+std::string wrong_sizes(const Evidence& evidence) {
+  if (!evidence.call.schema->is_custom() || evidence.mismatch.kind != Kind::Size) return {};
+  Json sizes = Json::array();
+  for (const Result& result : evidence.subject.results) {
+    if (const auto* tensor = std::get_if<TensorResult>(&result)) sizes.push_back(tensor->sizes);
+  }
+  return dump_json(sizes);
+}
+
 Witness witness_for(const Finding& finding, const std::vector<PassedCall>& passed) {
   constexpr std::size_t kMostKept = 40;
   const Evidence& evidence = finding.evidence;
@@ -98,6 +107,7 @@ Witness witness_for(const Finding& finding, const std::vector<PassedCall>& passe
                   .needs = finding.needs,
                   .oddities = telling_oddities(finding),
                   .arguments = arguments_text(evidence.call),
+                  .gives = wrong_sizes(evidence),
                   .is_unsteady = evidence.intermittent || evidence.is_hang(),
                   .group = finding.group(),
                   .code = finding.origin() != nullptr ? finding.origin()->code : "",
@@ -130,6 +140,7 @@ Json witness_to_json(const Witness& witness) {
   if (!witness.oddities.empty()) json["oddities"] = witness.oddities;
   if (!witness.mode.empty()) json["mode"] = witness.mode;
   if (!witness.code.empty()) json["code"] = witness.code;
+  if (!witness.gives.empty()) json["gives"] = witness.gives;
   if (witness.is_unsteady) json["unsteady"] = true;
   if (!witness.examples.empty()) json["examples"] = witness.examples;
   for (const std::string& call : witness.earlier) json["after"].push_back(Json::parse(call));
@@ -139,9 +150,9 @@ Json witness_to_json(const Witness& witness) {
 }
 
 Witness witness_from_json(const Json& json) {
-  require_keys_among(
-      json, {"op", "subject", "reference", "kind", "symptom", "needs", "oddities", "group",
-             "result", "mode", "code", "unsteady", "examples", "after", "args", "passing"});
+  require_keys_among(json, {"op", "subject", "reference", "kind", "symptom", "needs", "oddities",
+                            "group", "result", "mode", "code", "gives", "unsteady", "examples",
+                            "after", "args", "passing"});
   for (const char* key : {"op", "subject", "reference", "kind", "symptom", "args"}) {
     if (!json.contains(key)) throw InputError("a witness needs '{}'", key);
   }
@@ -159,6 +170,7 @@ Witness witness_from_json(const Json& json) {
           .oddities = strings_field(json, "oddities"),
           .arguments = checked_arguments(json["args"]),
           .earlier = calls_field(json, "after"),
+          .gives = text("gives"),
           .is_unsteady = flag_field(json, "unsteady"),
           .group = text("group"),
           .code = text("code"),

@@ -16,6 +16,7 @@ struct Witness {
   std::vector<std::string> oddities;
   std::string arguments;             ///< as `arguments_text` gives them
   std::vector<std::string> earlier;  ///< the same, of the calls that must come first
+  std::string gives;                 ///< see `wrong_sizes`
   /// To replay it would prove nothing, as it needs luck, or would take long, as it hangs.
   bool is_unsteady = false;
   std::string group;
@@ -32,6 +33,10 @@ Likeness likeness_of(const Witness& witness, const Finding& finding);
 /// An oddity that the witness could not do without and the finding does, if the code at fault has
 /// changed in between. Then a new fault has been counted under the old one.
 std::optional<std::string> oddity_outgrown(const Witness& witness, const Finding& finding);
+
+/// What a custom fake kernel gives, if its sizes are at fault. One that is wrong on every call has
+/// no passing calls, and only this tells that it has changed.
+std::string wrong_sizes(const Evidence& evidence);
 
 /// `passed` are the calls that the finding's task has kept.
 Witness witness_for(const Finding& finding, const std::vector<PassedCall>& passed);

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import json
 import os
 import signal
@@ -39,6 +40,7 @@ def become_supervisor(control: socket.socket) -> NoReturn:
         os._exit(1)
 
 
+@functools.cache
 def pay_once(may_compile: bool) -> None:
     """For what every fork would else do again."""
     warm_up()

@@ -35,3 +35,11 @@ def copy(x: torch.Tensor) -> torch.Tensor:
 def _(x):
     torch._check(VERSION != "worse" or x.dim() == 2, lambda: "x must be a matrix")
     return x.clone()
+
+
+@torch.library.custom_op("changing::total", mutates_args=())
+def total(x: torch.Tensor) -> torch.Tensor:
+    return x.new_zeros(1)
+
+
+total.register_fake(lambda x: x.new_empty({"old": 2, "worse": 3, "mended": 1}[VERSION]))

@@ -87,6 +87,18 @@ def test_a_fault_on_every_call_does_not_hide_that_another_has_spread(conform, tm
     assert worse.status == 1 and "passed then fails now" in sizes(worse)[0]["unexcused"]
 
 
+def test_a_kernel_that_was_wrong_on_every_call_cannot_change_unseen(conform, tmp_path):
+    flags = (*CHANGING, "--op", "changing::total", "--cases", 20)
+    known = tmp_path / "known.json"
+    assert conform("accept", conform(*flags).out, "--known", known, "--reason", "old").status == 0
+    flags = (*flags, "--seed", 2, "--known", known)
+    same, worse = conform(*flags), conform(*flags, VERSION="worse")
+    assert same.status == 0 and sizes(same)
+    assert worse.status == 1 and "other wrong sizes" in sizes(worse)[0]["unexcused"]
+    assert conform("accept", worse.out, "--known", known, "--reason", "new").status == 0
+    assert conform(*flags, VERSION="worse").status == 0
+
+
 def test_a_new_check_that_refuses_what_passed_fails_until_it_is_accepted(conform, tmp_path):
     known = tmp_path / "known.json"
     known.write_text('{"format": 2, /* "entries" [mine] */ "entries": []}')
