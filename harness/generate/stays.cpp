@@ -8,26 +8,43 @@
 #include "harness/generate/generator.h"
 
 namespace conform {
+namespace {
+
+bool has_elements(const Outcome& outcome) {
+  return std::ranges::any_of(outcome.results, [](const Result& result) {
+    const auto* tensor = std::get_if<TensorResult>(&result);
+    return tensor != nullptr && element_count(tensor->sizes) > 0;
+  });
+}
+
+}  // namespace
 
 /// Of many draws, the valid one that is least like those before it.
 Drawn Generator::draw_new_signature(Choices& choices) {
   constexpr int kCandidates = 100;
   stay_.reset();
   std::optional<Drawn> last;
+  // Such as a sum over nothing, which a kernel's loop may never write.
+  const bool seeks_values_from_nothing = choices.chance(16);
   for (int i = 0, best = -1; i < kCandidates; ++i) {
     last = draw_anew(choices);
     // An empty tensor has no values to compare, which would waste the signature.
-    const int novelty = novelty_.of(last->call) / (has_empty_tensor(last->call) ? 2 : 1);
-    if (novelty <= best) continue;
+    const bool is_empty = has_empty_tensor(last->call);
+    const int novelty = novelty_.of(last->call) / (is_empty ? 2 : 1);
+    const bool may_be_sought =
+        seeks_values_from_nothing && is_empty && last->origin == Origin::Family;
+    if (novelty <= best && !may_be_sought) continue;
     const Outcome outcome = ask_(last->call);
     if (outcome.status == Status::Crashed) {
       stay_.reset();
       break;
     }
     observe(*last, outcome, /*subject_refused=*/false);
-    if (!outcome.returned()) continue;
+    const bool is_sought = may_be_sought && has_elements(outcome);
+    if (!outcome.returned() || (novelty <= best && !is_sought)) continue;
     best = novelty;
     stay_ = Stay{{last->call, last->origin}};
+    if (is_sought) break;
   }
   if (!stay_) return {std::move(last->call), last->origin};
   novelty_.add(stay_->drawn.call);

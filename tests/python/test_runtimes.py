@@ -55,6 +55,13 @@ def test_a_device_that_is_not_here_is_an_error(conform):
     assert run.status == 2 and "sees no mps device" in run.stderr
 
 
+def test_a_product_over_nothing_is_reached_from_the_name(conform):
+    pytest.importorskip("executorch")
+    run = conform("--op", "aten::bmm.default", "--subject", "executorch", "--dtype", "float32")
+    (finding,) = run.findings(kind="value")
+    assert "empty" in finding["needs"]
+
+
 def test_executorch_shows_unwritten_results_and_says_what_it_did_not_run(conform, tmp_path):
     pytest.importorskip("executorch")
     calls = [
