@@ -41,36 +41,34 @@ def custom_tags(name: str) -> list[str]:
     return ["native"] * is_native(name) + ["without_autograd"] * (not has_autograd)
 
 
-def schema_and_tags(name: str) -> tuple[str, list[str]]:
+def describe(name: str, is_decomposed: bool) -> str:
+    """Empty for a name that has kernels and no schema."""
     base, _, overload = name.partition(".")
+    try:
+        schema = torch._C._get_schema(base, overload)
+    except RuntimeError:
+        return ""
     tags = [tag.name for tag in torch._C._get_operation_overload(base, overload)[2]]
-    if is_composite(name):
-        tags.append("composite")
+    tags += ["composite"] * is_composite(name) + ["decomposed"] * is_decomposed
     if not name.startswith("aten::"):
         tags += custom_tags(name)
-    return str(torch._C._get_schema(base, overload)), tags
+    kept = set(tags) - {"pt2_compliant_tag"}
+    return f"{schema}\t{' '.join(sorted(kept))}".replace("\n", " ").rstrip()
 
 
 #: Others may be defined anew, as tests do.
-of_pytorchs = functools.cache(schema_and_tags)
-
-
-def describe(name: str, decomposed: set[str]) -> str:
-    is_pytorchs = name.startswith(("aten::", "prims::", "quantized::"))
-    schema, tags = of_pytorchs(name) if is_pytorchs else schema_and_tags(name)
-    kept = {*tags, *["decomposed"] * (name in decomposed)} - {"pt2_compliant_tag"}
-    return f"{schema}\t{' '.join(sorted(kept))}".replace("\n", " ").rstrip()
+describe_pytorchs = functools.cache(describe)
+PYTORCHS = ("aten::", "prims::", "quantized::")
 
 
 def listing() -> list[str]:
     """A line for each overload: its schema, a tab and its tags."""
-    names = {*torch._C._dispatch_get_all_op_names(), *SCRIPT_OVERLOADS}
-    with_schema = {
-        f"{schema.name}.{schema.overload_name}".rstrip(".")
-        for schema in torch._C._jit_get_all_schemas()
-    }
     decomposed = {operator.name() for operator in decomposition_table}
-    return [describe(name, decomposed) for name in sorted(names & with_schema)]
+    lines = (
+        (describe_pytorchs if name.startswith(PYTORCHS) else describe)(name, name in decomposed)
+        for name in sorted({*torch._C._dispatch_get_all_op_names(), *SCRIPT_OVERLOADS})
+    )
+    return list(filter(None, lines))
 
 
 if __name__ == "__main__":
