@@ -60,7 +60,9 @@ def main() -> None:
     parser.add_argument("--only", choices=["wheel", "git"])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        requirements: list[object] = [] if options.only == "wheel" else [f"git+{ROOT.as_uri()}"]
+        # Given a commit, pip builds it only once.
+        url = f"git+{ROOT.as_uri()}@{run(ROOT, 'git', 'rev-parse', 'HEAD').strip()}"
+        requirements: list[object] = [] if options.only == "wheel" else [url]
         if options.only != "git":
             run(ROOT, ROOT / "dev", "wheel")
             requirements += ROOT.glob("dist/*manylinux*.whl")

@@ -79,12 +79,13 @@ def gate(flags: list[object], out: Path, compared: set[str], seeds: range) -> No
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--only", nargs="+", choices=LIBRARIES, default=list(LIBRARIES))
     parser.add_argument(
         "--seed", type=int, default=1, help="of the run that is judged and accepted"
     )
     parser.add_argument("--seeds", type=int, default=10, help="after accept; 0 leaves the gate out")
+    parser.add_argument("--accept-time", help="accept a run of this --time, not the judged one")
     parser.add_argument("--out", type=Path, help="where the results are kept")
     options, more_flags = parser.parse_known_args()
     verdicts = json.loads((HERE / "library_verdicts.json").read_text())["verdicts"]
@@ -112,6 +113,9 @@ def main() -> None:
                 f"and {judged.count(None)} not judged",
                 flush=True,
             )
+            if options.accept_time:
+                out = out.with_name(f"{namespace}-long")
+                conform(*flags, "--seed", options.seed, "--time", options.accept_time, out=out)
             if options.seeds:
                 seeds = range(options.seed, options.seed + 1 + options.seeds)
                 gate(flags, out, {op for op in counts if counts[op]}, seeds)
