@@ -110,14 +110,17 @@ const Mismatch* about_an_element(const std::vector<Mismatch>& mismatches) {
   return found == mismatches.end() ? nullptr : &*found;
 }
 
-/// A compiler hands a custom kernel its inputs as they are, and passes on what it returns.
-bool is_the_kernels_own_doing(const Call& call, const Mismatch& mismatch,
+bool is_the_kernels_own_doing(Pairing& sides, const Call& call, const Mismatch& mismatch,
                               const Outcome& reference) {
+  if (!call.schema->is_custom()) return false;
   const std::optional<std::size_t> result = mismatch.place.result;
-  return call.schema->is_custom() && !call.schema->has_tag("composite") &&
-         !call.schema->has_tag("decomposed") && !call.op().starts_with("prims::") && result &&
-         reference.gradient_at(*result).empty() &&
-         std::ranges::none_of(call.schema->arguments, &Parameter::written);
+  // A compiler hands such a kernel its inputs as they are, and passes on what it returns.
+  const bool is_passed_on =
+      sides.subject().compiles_graphs() && !call.schema->has_tag("composite") &&
+      !call.schema->has_tag("decomposed") && !call.op().starts_with("prims::") && result &&
+      reference.gradient_at(*result).empty() &&
+      std::ranges::none_of(call.schema->arguments, &Parameter::written);
+  return is_passed_on || sides.inquire(Side::Reference, call, {}, {{"unsteady", true}}) == true;
 }
 
 Comparison without_values(std::vector<Mismatch> found, const std::string& reason) {
@@ -141,7 +144,7 @@ Comparison compare_with_truth(Pairing& sides, const Call& call, const Outcome& s
     const Outcome truth = truth_by_jitter(sides, call, reference);
     return {compare(call, subject, reference, aspects, &truth)};
   }
-  if (is_compiled && is_the_kernels_own_doing(call, *about_an_element(found), reference))
+  if (is_the_kernels_own_doing(sides, call, *about_an_element(found), reference))
     return without_values(found,
                           "the kernel gives other values each time, by chance or unwritten memory");
 

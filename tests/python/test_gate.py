@@ -40,6 +40,15 @@ def test_a_precondition_in_python_rules_calls_out():
     assert result.passed and result.ops[0]["compared"] >= 20
 
 
+def test_a_kernel_that_writes_unsteady_values_is_not_accused_and_a_wrong_one_is(conform):
+    flags = ("--op", "unsteady::*", "--subject", "torch-aot", "--dtype", "float32", "--cases", 30)
+    run = conform("--import", DATA / "unsteady_ops.py", *flags)
+    accused = {one["op"] for one in run.findings() if one["kind"] == "value"}
+    assert accused == {"unsteady::wrongly_traced_.default"}
+    for name in ("noise_", "look_up_"):
+        assert run.entry(f"unsteady::{name}")["no_verdict"]["values-not-compared"] > 0
+
+
 def test_opcheck_honours_test_utils_and_raises_what_the_original_does():
     with pytest.raises(OpCheckError):
         torch_conform.opcheck(trim, (torch.ones(2), 5))

@@ -23,6 +23,7 @@ from .origins import Inquiry
 from .sides import Attempt
 from .sources import digest_at
 from .stages import locate_compiled, locate_in_program
+from .steadiness import is_unsteady
 from .subject import SUBJECTS
 
 #: By the prefix that ATen gives their functions.
@@ -132,6 +133,8 @@ def reply_to(request: Spec) -> Reply:
         answer: Any = ending_of(question["script"])
     elif "refusal" in question:
         answer = refusal_of_fake_kernel(request)
+    elif "unsteady" in question:
+        answer = is_unsteady(lambda: attempt_of("torch-cpu", "", request))
     elif "constants" in question:
         answer = constants_in_kernels(request)
     elif "files" in question:
