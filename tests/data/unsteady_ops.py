@@ -19,6 +19,14 @@ def look_up_(x: torch.Tensor, table: torch.Tensor) -> None:
     x.fill_(sum(ctypes.string_at(table.data_ptr(), ENTRIES)))
 
 
+@torch.library.custom_op("unsteady::search_", mutates_args=["x"])
+def search_(x: torch.Tensor, table: torch.Tensor) -> None:
+    """Only a large number beyond the table ends its search."""
+    torch._check(table.is_contiguous() and table.numel() > 0)
+    entries = (ctypes.c_float * ENTRIES).from_address(table.data_ptr())
+    x.fill_(next((i for i, entry in enumerate(entries) if entry > 1e6), ENTRIES))
+
+
 LIBRARY = torch.library.Library("unsteady", "FRAGMENT")
 LIBRARY.define("wrongly_traced_(Tensor(a!) x) -> ()")
 

@@ -45,7 +45,7 @@ def test_a_kernel_that_writes_unsteady_values_is_not_accused_and_a_wrong_one_is(
     run = conform("--import", DATA / "unsteady_ops.py", *flags)
     accused = {one["op"] for one in run.findings() if one["kind"] == "value"}
     assert accused == {"unsteady::wrongly_traced_.default"}
-    for name in ("noise_", "look_up_"):
+    for name in ("noise_", "look_up_", "search_"):
         assert run.entry(f"unsteady::{name}")["no_verdict"]["values-not-compared"] > 0
 
 

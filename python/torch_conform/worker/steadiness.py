@@ -9,6 +9,8 @@ from .errors import Reply
 from .sides import Attempt
 
 MARGIN_BYTES = 1 << 16
+#: As floats: zero, near one, and beyond either end of a table that a kernel may search.
+FILLS = (0x00, 0x3F, 0x7B, 0xFB)
 
 
 def reply_with_margins(attempt: Attempt, byte: int) -> Reply | None:
@@ -24,5 +26,5 @@ def reply_with_margins(attempt: Attempt, byte: int) -> Reply | None:
 
 def is_unsteady(new_attempt: Callable[[], Attempt]) -> bool:
     """It may draw random numbers, or read beyond an input that is too short."""
-    first, *others = (reply_with_margins(new_attempt(), byte) for byte in (0x00, 0x3F, 0xC1))
+    first, *others = (reply_with_margins(new_attempt(), byte) for byte in FILLS)
     return any(other != first for other in others)
