@@ -45,6 +45,13 @@ def compile_commands() -> dict[Path, list[str]]:
     return commands
 
 
+def link_flags() -> list[str]:
+    """Those of the ordinary program, with the libraries that are not the project's own."""
+    steps = subprocess.check_output(["ninja", "-C", BUILD, "-t", "commands", "conform"], text=True)
+    words = shlex.split(steps.splitlines()[-1].split("&&")[1])
+    return [word for word in words[1:] if word.startswith(("-", "/")) and word != "-o"]
+
+
 def build(mutants: list[Mutant], pool: ThreadPoolExecutor) -> None:
     """Links rewritten copies of the mutated folders with the ordinary build's other objects."""
     WORK.mkdir(exist_ok=True)
@@ -74,14 +81,7 @@ def build(mutants: list[Mutant], pool: ThreadPoolExecutor) -> None:
     # The linker keeps the first copy of an inline function, so the optimized ones go first.
     objects = [output for output in commands if output not in replaced]
     objects += pool.map(compiled, files)
-    libraries = [
-        "-lrapidcheck",
-        "-lfmt",
-        "-lmimalloc",
-        "-pthread",
-        "-Wl,--defsym=LLVMFuzzerRunDriver=0",
-    ]
-    subprocess.run([compiler[0], *objects, *libraries, "-o", PROGRAM], check=True)
+    subprocess.run([compiler[0], *objects, *link_flags(), "-o", PROGRAM], check=True)
 
 
 @dataclass
