@@ -201,6 +201,14 @@ bool has_wider_weight(const Call& call) {
          tensor(call, "weight").dtype != tensor(call, "input").dtype;
 }
 
+TEST(Families, GiveAnActivationsGradientTheSizesAndDtypeOfWhatWasSaved) {
+  for (const Call& call : draw_calls("hardtanh_backward.default")) {
+    EXPECT_EQ(tensor(call, "grad_output").sizes, tensor(call, "self").sizes);
+    EXPECT_EQ(tensor(call, "grad_output").dtype, tensor(call, "self").dtype);
+    EXPECT_LT(call["min_val"].as<Scalar>().to_double(), call["max_val"].as<Scalar>().to_double());
+  }
+}
+
 TEST(Families, ReachMixedPrecision) {
   for (const auto* op :
        {"native_batch_norm.default", "native_group_norm.default", "native_layer_norm.default"}) {

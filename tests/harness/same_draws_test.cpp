@@ -45,12 +45,12 @@ std::uint64_t digest_of_draws(const DrawOptions& options, std::size_t one_overlo
 // them from this test's output under one compiler, and see that it then passes under the other.
 TEST(Draws, AreTheSameUnderEveryCompiler) {
   EXPECT_EQ(digest_of_draws({.all_dtypes = true, .devices = true, .huge_sizes = true}, 40, 40),
-            9166374453964206318U);
+            7918427081319768378U);
   EXPECT_EQ(
       digest_of_draws(
           {.values = true, .extreme_values = true, .cases_per_signature = 6, .for_compilers = true},
           150, 18),
-      30473146487855177U);
+      7107149696190709603U);
 }
 
 }  // namespace

@@ -80,6 +80,12 @@ def test_reported_bugs_show_their_kind(conform, version, python):
         assert run.findings(op=case["op"], subject=case["subject"], kind=case["kind"]), path.name
 
 
+def test_a_fault_at_an_activations_threshold_is_serious(conform):
+    flags = ("--op", "aten::threshold_backward.default", "--subject", "torch-decomp")
+    run = conform(*flags, "--known", "none", "--cases", 1500, "--seed", 1)
+    assert run.findings(kind="value", needs=["dtype:half"], severity="high")
+
+
 def test_the_documented_findings_of_fake_kernels_show_and_are_known(conform):
     cases = {path: json.loads(path.read_text()) for path in (ROOT / "docs/findings").glob("*.json")}
     assert len(cases) == 25

@@ -167,6 +167,25 @@ void gelu(Draw& draw, Call& call) {
   call["approximate"] = draw.pick({"none", "tanh"});
 }
 
+/// A gradient and what the forward pass saved are alike, and its parameters are any that it takes.
+Family activation_gradient(DTypes set) {
+  return [set](Draw& draw, Call& call) {
+    const Operands operands{draw, call, draw.dtype(set)};
+    const Dims shape = draw.shape();
+    operands.set({"grad_output", "grad_out", "grad", "self", "self_or_result"}, shape);
+    operands.set_between({"output"}, shape, 0, 1);
+    if (has(call, "mask")) call["mask"] = tensor_with_zeros(draw, DType::Bool, shape);
+    const auto positive = [&] { return draw.pick<Scalar>({1, 0.5, 2, 0.7, 0.1, 1.3, 6.0, 20}); };
+    for (const char* name : {"alpha", "beta", "input_scale", "lambd", "max_val", "negative_slope"})
+      if (has(call, name)) call[name] = positive();
+    if (has(call, "scale")) call["scale"] = positive().to_double();
+    if (has(call, "min_val")) call["min_val"] = draw.chance(25) ? 0 : -positive().to_double();
+    if (has(call, "threshold")) call["threshold"] = draw.chance(25) ? Scalar(0) : positive();
+    if (has(call, "eps")) call["eps"] = draw.chance(30) ? Value() : draw.pick({1e-6, 0.1, 0.3});
+    draw_flags(draw, call, {"is_result", "self_is_result"});
+  };
+}
+
 void selection(Draw& draw, Call& call) {
   pointwise(DTypes::Any)(draw, call);
   const DType dtype = draw.chance(5) ? DType::UInt8 : DType::Bool;
@@ -212,6 +231,13 @@ void add_pointwise_families(Families& families) {
   families.add({"clamp", "clip"}, clamping);
   families.add({"hardtanh"}, hard_tanh);
   families.add({"gelu", "gelu_backward"}, gelu);
+  families.add({"elu_backward", "hardshrink_backward", "hardsigmoid_backward", "hardswish_backward",
+                "hardtanh_backward", "infinitely_differentiable_gelu_backward",
+                "leaky_relu_backward", "logit_backward", "mish_backward", "native_dropout_backward",
+                "softplus_backward", "softshrink_backward", "threshold_backward"},
+               activation_gradient(DTypes::Floating));
+  families.add({"sigmoid_backward", "silu_backward", "tanh_backward"},
+               activation_gradient(DTypes::Inexact));
   families.add({"where"}, selection);
   families.add({"native_dropout"}, dropout);
 }
