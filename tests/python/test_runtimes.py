@@ -62,6 +62,25 @@ def test_a_product_over_nothing_is_reached_from_the_name(conform):
     assert "empty" in finding["needs"]
 
 
+def test_a_limit_that_executorch_states_is_no_finding(conform, tmp_path):
+    pytest.importorskip("executorch")
+    in_one_dimension = {
+        **{name: tensor(1, 1, 1) for name in ("grad_output", "input", "weight")},
+        **{"bias_sizes": [1], "stride": [1], "padding": [0], "dilation": [1], "groups": 1},
+        **{"transposed": False, "output_padding": [0], "output_mask": [False, True, False]},
+    }
+    calls = [
+        ("aten::convolution_backward", in_one_dimension),
+        ("aten::clone", {"self": tensor(1, 2, 1, 1, 2), "memory_format": "channels_last_3d"}),
+        ("aten::cumsum", {"self": tensor(), "dim": 0}),
+    ]
+    run = conform("replay", write_cases(tmp_path / "cases", calls), "--subject", "executorch")
+    for op in ("aten::convolution_backward", "aten::clone"):
+        assert run.entry(op)["no_verdict"] == {"unsupported": 1}
+    (finding,) = run.findings()
+    assert (finding["op"], finding["kind"]) == ("aten::cumsum.default", "rejects-valid")
+
+
 def test_executorch_shows_unwritten_results_and_says_what_it_did_not_run(conform, tmp_path):
     pytest.importorskip("executorch")
     calls = [

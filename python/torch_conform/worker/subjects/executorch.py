@@ -24,7 +24,8 @@ ALIGNMENT = 64
 LEAST_ARENA_BITS = 18
 UNSUPPORTED = re.compile(
     r"Unhandled dtype|kernel '.*' not found|not supported|[Uu]nsupported|not implemented"
-    r"|Expected to find an? \w+ type"
+    r"|[Oo]nly (?:[\w -]+ )?support|does not support"
+    r"|Expected to find an? \w+ type|Failed to generate dim_order"
 )
 LOG_PREFIX = re.compile(r"^(?:[EFW] [\d:.]+ executorch:|\[)\S+?:\d+\] (?:In function \S+ )?")
 
