@@ -42,11 +42,13 @@ def test_what_is_no_fault_of_a_compiler_is_no_finding(conform, tmp_path):
         ("aten::add.Tensor", {"self": half, "other": half | {"seed": 4}, "alpha": 0.3}),
         ("aten::add.out", {"self": half, "other": half, "out": tensor(0, dtype="bfloat16")}),
         ("aten::grid_sampler_2d", near_the_edge),
+        ("aten::cat", {"tensors": [tensor(2, requires_grad=True)] * 2}),
         ("compiled::without_backward", {"x": tensor(3, requires_grad=True)}),
     ]
     run = conform("replay", write_cases(tmp_path, calls, subject="torch-inductor"), *IMPORTS)
     assert run.findings() == []
     assert run.entry("aten::argmax")["agreed"] == run.entry("aten::add.Tensor")["agreed"] == 1
+    assert run.entry("aten::cat")["agreed"] == 1  # whose gradients are views of one tensor
     assert run.entry("aten::add.out")["no_verdict"] == {"fell-back": 1}
     assert run.entry("compiled::without_backward")["no_verdict"] == {"no-backward": 1}
 

@@ -42,11 +42,11 @@ def with_gradients(
             torch.autograd.backward(outputs, list(map(change, incoming)) if change else incoming)
     except Exception as error:
         raise BackwardError(error) from error
-    # None stands for zeros, and which of the two a backward pass gives is its own affair.
+    # It is a backward pass's own affair whether it gives None or zeros, and views or copies.
     return [
         [
             *tree_leaves(results),
-            *(torch.zeros_like(x) if x.grad is None else x.grad for x in leaves),
+            *(torch.zeros_like(x) if x.grad is None else x.grad.clone() for x in leaves),
         ]
         for results, leaves, _ in calls
     ]
