@@ -48,6 +48,7 @@ struct TensorResult {
   std::optional<Elements> elements;
   /// Those of "conj", "neg" and "requires_grad" that are set.
   std::vector<std::string> flags;
+  bool has_open_offset = false;  ///< it depends on data, and `offset` says nothing
 };
 
 struct NumberResult {

@@ -47,7 +47,8 @@ TensorResult tensor_result_from_json(const Json& json) {
       .device = parse_device(json.value("device", "cpu")),
       .shares = json.value("shares", ""),
       .layout = json.value("layout", "strided"),
-      .flags = json.value("flags", std::vector<std::string>{})};
+      .flags = json.value("flags", std::vector<std::string>{}),
+      .has_open_offset = json.value("open_offset", false)};
   if (tensor.layout == "strided" && tensor.strides.size() != tensor.sizes.size()) {
     throw InputError("a result has the wrong count of strides");
   }
@@ -66,6 +67,7 @@ TensorResult tensor_result_from_json(const Json& json) {
 Json tensor_result_to_json(const TensorResult& tensor) {
   Json json{{"dtype", name(tensor.dtype)}, {"sizes", tensor.sizes}, {"strides", tensor.strides}};
   if (tensor.offset != 0) json["offset"] = tensor.offset;
+  if (tensor.has_open_offset) json["open_offset"] = true;
   if (!tensor.device.is_cpu()) json["device"] = name(tensor.device);
   if (!tensor.shares.empty()) json["shares"] = tensor.shares;
   if (tensor.layout != "strided") json["layout"] = tensor.layout;

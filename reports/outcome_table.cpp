@@ -138,7 +138,9 @@ class TableBuilder {
     using Tensor = const TensorResult&;
     add_detail("strides", Kind::Stride, !evidence_.moved,
                [](Tensor t) { return t.layout == "strided" ? to_string(t.strides) : t.layout; });
-    add_detail("offset", Kind::Stride, false, [](Tensor t) { return std::to_string(t.offset); });
+    add_detail("offset", Kind::Stride, false, [](Tensor t) {
+      return t.has_open_offset ? "depends on data" : std::to_string(t.offset);
+    });
     add_detail("flags", Kind::DType, false,
                [](Tensor t) { return t.flags.empty() ? "none" : join(t.flags, ", "); });
     add_detail("device", Kind::Device, kind_ == Kind::Device,

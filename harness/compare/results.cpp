@@ -139,13 +139,15 @@ class TensorComparison {
     const auto owner = [](const TensorResult& tensor) {
       return tensor.shares.empty() ? "its own" : "that of " + tensor.shares;
     };
+    const auto is_placed = [](const TensorResult& tensor) {
+      return tensor.open_sizes.empty() && !tensor.has_open_offset;
+    };
     if (subject.shares != reference.shares) {
       differ(Kind::Alias, "storage", owner(subject), owner(reference));
       // Where values are computed, the place of a result in a storage of its own is nobody's
       // concern.
     } else if ((!subject.shares.empty() || !subject.elements || !reference.elements) &&
-               subject.offset != reference.offset && subject.open_sizes.empty() &&
-               reference.open_sizes.empty()) {
+               subject.offset != reference.offset && is_placed(subject) && is_placed(reference)) {
       differ(Kind::Stride, "storage offset", std::to_string(subject.offset),
              std::to_string(reference.offset));
     }

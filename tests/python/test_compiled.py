@@ -107,6 +107,14 @@ def test_all_that_dynamo_trusts_is_compared(conform, tmp_path):
         assert status == 1, output
 
 
+def test_a_storage_offset_that_depends_on_data_is_no_finding(conform, tmp_path):
+    args = {"self": tensor(4), "dim": 0, "start": tensor(dtype="int64", fill=1), "length": 2}
+    cases = write_cases(tmp_path / "cases", [("aten::narrow.Tensor", args)], subject="torch-fake")
+    run = conform("replay", cases, "--known", "none")
+    assert run.entry("aten::narrow.Tensor")["compared"] == 1
+    assert run.findings(kind="stride") == []
+
+
 def test_the_attention_decomposition_has_other_strides_than_eager(conform):
     run = conform(
         "--op",

@@ -63,6 +63,9 @@ class FakeDescriber(Describer):
                 ranges.append([dim, *limits, *linear_form(expression)])
         return ranges
 
+    def depends_on_data(self, value: Any) -> bool:
+        return isinstance(value, SYMBOLIC) and bool(self.substitute(value).free_symbols)
+
     def number(self, value: Any) -> object:
         if not isinstance(value, SYMBOLIC):
             return encode_number(value)

@@ -69,6 +69,9 @@ class Describer:
     def open_sizes(self, sizes: Sequence[Any]) -> list[list[Any]]:
         return []
 
+    def depends_on_data(self, value: Any) -> bool:
+        return False
+
     def number(self, value: Any) -> object:
         return encode_number(value)
 
@@ -126,7 +129,9 @@ class Describer:
             layout = "nested" if tensor.is_nested else str(tensor.layout).removeprefix("torch.")
             return described | {"layout": layout}
         described["strides"] = self.integers(tensor.stride())
-        if offset := self.integer(tensor.storage_offset()):
+        if self.depends_on_data(tensor.storage_offset()):
+            described["open_offset"] = True
+        elif offset := self.integer(tensor.storage_offset()):
             described["offset"] = offset
         if ranges := self.open_sizes(sizes):
             described["open"] = ranges
