@@ -81,6 +81,41 @@ def test_a_limit_that_executorch_states_is_no_finding(conform, tmp_path):
     assert (finding["op"], finding["kind"]) == ("aten::cumsum.default", "rejects-valid")
 
 
+def test_a_fault_of_pytorchs_own_export_is_not_executorchs(conform, tmp_path):
+    pytest.importorskip("executorch")
+    calls = [
+        ("aten::leaky_relu", {"self": tensor(1), "negative_slope": {"complex": [2, 0]}}),
+        ("aten::split_with_sizes", {"self": tensor(0), "split_sizes": []}),
+    ]
+    cases = write_cases(tmp_path / "cases", calls)
+    subjects = ("--subject", "executorch", "--subject", "torch-decomp")
+    run = conform("replay", cases, *subjects, "--known", "none")
+    assert {(one["op"], one["subject"]) for one in run.findings(kind="rejects-valid")} == {
+        ("aten::leaky_relu.default", "torch-decomp"),
+        ("aten::split_with_sizes.default", "executorch"),
+    }
+    assert "torch.export fails by itself" in (run.out / "summary.json").read_text()
+
+
+def test_a_refusal_that_executorch_means_is_known_and_no_other_is(conform, tmp_path):
+    pytest.importorskip("executorch")
+    meant = [
+        ("aten::copy", {"self": tensor(1), "src": tensor(1), "non_blocking": True}),
+        ("aten::_to_copy", {"self": tensor(1), "dtype": "int64", "non_blocking": True}),
+        ("aten::constant_pad_nd", {"self": tensor(3), "pad": [0, -1]}),
+        (
+            "aten::_log_softmax",
+            {"self": tensor(2, dtype="float64"), "dim": 0, "half_to_float": False},
+        ),
+    ]
+    # Its decomposition pads by a negative number, which the caller never asked for.
+    folding = {"output_size": [7, 1], "kernel_size": [3, 2], "dilation": [3, 1], "stride": [2, 2]}
+    calls = [*meant, ("aten::col2im", {"self": tensor(6, 2), "padding": [1, 1], **folding})]
+    run = conform("replay", write_cases(tmp_path / "cases", calls), "--subject", "executorch")
+    known = {one["op"].removesuffix(".default"): one["known"] for one in run.findings()}
+    assert known == {op: True for op, _ in meant} | {"aten::col2im": False}
+
+
 def test_executorch_shows_unwritten_results_and_says_what_it_did_not_run(conform, tmp_path):
     pytest.importorskip("executorch")
     calls = [

@@ -1,4 +1,4 @@
-"""The call exported to ExecuTorch, and run by its portable runtime."""
+"""The call exported to ExecuTorch, and run by its runtime."""
 
 from __future__ import annotations
 
@@ -83,9 +83,15 @@ def with_runtimes_log() -> Iterator[None]:
             os.close(usual)
 
 
+def gist_of(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
+
+
 @contextlib.contextmanager
-def declining_what_it_lacks() -> Iterator[None]:
-    """For the export. What it says that it does not support is no fault."""
+def declining_what_is_not_its_fault(
+    module: torch.nn.Module, inputs: tuple[torch.Tensor, ...]
+) -> Iterator[None]:
+    """For the export: what it says that it lacks, and what PyTorch cannot export without it."""
     from torch._export.verifier import SpecViolationError
 
     try:
@@ -93,9 +99,12 @@ def declining_what_it_lacks() -> Iterator[None]:
     except SpecViolationError as error:
         raise NotImplementedError(f"the Edge dialect does not have it: {error}") from None
     except Exception as error:
-        gist = str(error).strip().partition("\n")[0]
-        if UNSUPPORTED.search(gist):
-            raise NotImplementedError(gist) from None
+        if UNSUPPORTED.search(gist_of(error)):
+            raise NotImplementedError(gist_of(error)) from None
+        try:
+            torch.export.export(module, inputs).run_decompositions()
+        except Exception as alone:
+            raise NotImplementedError(f"torch.export fails by itself: {gist_of(alone)}") from None
         raise
 
 
@@ -112,7 +121,7 @@ class ExecuTorch(Runtime):
     def build(self, module: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> Any:
         from executorch import exir, runtime
 
-        with declining_what_it_lacks():
+        with declining_what_is_not_its_fault(module, inputs):
             edge = exir.to_edge(torch.export.export(module, inputs)).exported_program()
             methods = {"forward": edge, "fill": copy.deepcopy(filling(arena_size(edge.graph)))}
             built = exir.EdgeProgramManager(methods).to_executorch()
