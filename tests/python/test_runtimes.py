@@ -111,9 +111,10 @@ def test_a_refusal_that_executorch_means_is_known_and_no_other_is(conform, tmp_p
     # Its decomposition pads by a negative number, which the caller never asked for.
     folding = {"output_size": [7, 1], "kernel_size": [3, 2], "dilation": [3, 1], "stride": [2, 2]}
     calls = [*meant, ("aten::col2im", {"self": tensor(6, 2), "padding": [1, 1], **folding})]
+    calls += [("aten::_to_copy", {"self": tensor(1, 1, 1, 2), "memory_format": "channels_last"})]
     run = conform("replay", write_cases(tmp_path / "cases", calls), "--subject", "executorch")
-    known = {one["op"].removesuffix(".default"): one["known"] for one in run.findings()}
-    assert known == {op: True for op, _ in meant} | {"aten::col2im": False}
+    found = {(one["op"].removesuffix(".default"), one["known"]) for one in run.findings()}
+    assert found == {(call[0], call in meant) for call in calls}
 
 
 def test_executorch_shows_unwritten_results_and_says_what_it_did_not_run(conform, tmp_path):

@@ -28,6 +28,8 @@ UNSUPPORTED = re.compile(
     r"|Expected to find an? \w+ type|Failed to generate dim_order"
 )
 LOG_PREFIX = re.compile(r"^(?:[EFW] [\d:.]+ executorch:|\[)\S+?:\d+\] (?:In function \S+ )?")
+#: A symptom leaves out what is in brackets, so all such checks of a kernel would be one finding.
+BARE_CHECK = re.compile(r"(?<=^Check failed) \((.*)\):$")
 
 
 @functools.cache
@@ -72,9 +74,8 @@ def with_runtimes_log() -> Iterator[None]:
             yield
         except RuntimeError as error:
             log.seek(0)
-            reason = LOG_PREFIX.sub(
-                "", next((x for x in log if "cpuinfo" not in x), "")
-            ).strip() or str(error)
+            line = LOG_PREFIX.sub("", next((x for x in log if "cpuinfo" not in x), "")).strip()
+            reason = BARE_CHECK.sub(r": \1", line) or str(error)
             raise (NotImplementedError if UNSUPPORTED.search(reason) else RuntimeError)(
                 reason
             ) from None
