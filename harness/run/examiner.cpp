@@ -242,6 +242,10 @@ void Examiner::judge(const Call& call, const Mode& mode, std::span<const Call> r
   for (const Mismatch& mismatch : mismatches) {
     if (mismatch.kind == Kind::Stride && subject.returned() && !this->subject().keeps_layouts)
       continue;
+    // A compiled program may call the very kernel that has killed the reference.
+    if (mismatch.kind == Kind::Crash && mismatch.place.culprit == Side::Subject &&
+        reference.status == Status::Crashed && this->subject().compiles_graphs())
+      continue;
     if (is_refused_for_its_data(call, mismatch)) {
       verdict.no_verdict = {Gap::RefusedData, reference.message};
     } else if (moved && mismatch.place.culprit == Side::Reference) {

@@ -79,6 +79,12 @@ def test_a_compiler_that_is_turned_off_is_no_pass(conform):
     assert run.status == 2 and "turned off" in run.stderr
 
 
+def test_a_kernel_that_kills_eager_is_not_held_against_the_compiler(conform, tmp_path):
+    cases = write_cases(tmp_path / "cases", [("repro::dies", {"x": tensor(2)})])
+    run = conform("replay", cases, "--import", DATA / "repro_ops.py", "--subject", "torch-aot")
+    assert [one["symptom"] for one in run.findings()] == ["the reference dies"]
+
+
 TRUSTED = {
     "offset": ("torch-fake", "stride", {}),
     "conj": ("torch-fake", "dtype", {"dtype": "complex64"}),
