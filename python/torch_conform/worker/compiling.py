@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from .backward import require_autograd_kernel
-from .errors import Gap, Reply, declined, failure
+from .errors import Gap, Reply, declined, failure, first_line_of
 from .functions import as_function
 
 #: Those that only say where the compiler was when their cause was raised.
@@ -74,7 +74,7 @@ def compile_failure(op: Any, error: Exception) -> Reply:
     cause = cause_of(error)
     if isinstance(cause, StoppedEarlyError):
         return declined(Gap.UNSUPPORTED, "it was not built")
-    first_line = str(cause).strip().partition("\n")[0]
+    first_line = first_line_of(cause)
     if type(cause).__name__ in BREAKS:
         if op.namespace != "aten" and (untraceable := cause_of_break(cause)):
             reply = failure(untraceable)

@@ -81,6 +81,10 @@ def own_failure(error: Exception, gap: Gap = Gap.WORKER_ERROR) -> Reply:
     return declined(gap, f"{outcome['message']} ({frame.filename}:{frame.lineno})")
 
 
+def first_line_of(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0]
+
+
 def failing_line(error: BaseException) -> str:
     """A bare `assert` says nothing, but its source tells what it wants."""
     for frame in traceback.extract_tb(error.__traceback__)[-1:]:

@@ -129,9 +129,10 @@ class Describer:
             layout = "nested" if tensor.is_nested else str(tensor.layout).removeprefix("torch.")
             return described | {"layout": layout}
         described["strides"] = self.integers(tensor.stride())
-        if self.depends_on_data(tensor.storage_offset()):
+        position = tensor.storage_offset()
+        if self.depends_on_data(position):
             described["open_offset"] = True
-        elif offset := self.integer(tensor.storage_offset()):
+        elif offset := self.integer(position):
             described["offset"] = offset
         if ranges := self.open_sizes(sizes):
             described["open"] = ranges

@@ -14,6 +14,7 @@ from typing import Any
 import torch
 from torch.utils._pytree import tree_leaves
 
+from ..errors import first_line_of
 from ..packages import absent_packages, keep_export_tables
 from ..runtime import Runtime
 from ..subject import subject
@@ -84,10 +85,6 @@ def with_runtimes_log() -> Iterator[None]:
             os.close(usual)
 
 
-def gist_of(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0]
-
-
 @contextlib.contextmanager
 def declining_what_is_not_its_fault(
     module: torch.nn.Module, inputs: tuple[torch.Tensor, ...]
@@ -100,12 +97,14 @@ def declining_what_is_not_its_fault(
     except SpecViolationError as error:
         raise NotImplementedError(f"the Edge dialect does not have it: {error}") from None
     except Exception as error:
-        if UNSUPPORTED.search(gist_of(error)):
-            raise NotImplementedError(gist_of(error)) from None
+        if UNSUPPORTED.search(gist := first_line_of(error)):
+            raise NotImplementedError(gist) from None
         try:
             torch.export.export(module, inputs).run_decompositions()
         except Exception as alone:
-            raise NotImplementedError(f"torch.export fails by itself: {gist_of(alone)}") from None
+            raise NotImplementedError(
+                f"torch.export fails by itself: {first_line_of(alone)}"
+            ) from None
         raise
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from ..errors import Gap, Reply, declined, failure
+from ..errors import Gap, Reply, declined, failure, first_line_of
 from ..functions import as_function
 from ..onnx_export import Export, Function, Tensors, import_runtime, keep_tables, sizes_of
 from ..packages import absent_packages
@@ -32,7 +32,7 @@ def innermost(error: BaseException) -> BaseException:
 
 def export_failure(error: BaseException) -> Reply:
     outcome = failure(error)
-    first_line = " ".join(str(error).strip().partition("\n")[0].split())
+    first_line = " ".join(first_line_of(error).split())
     if first_line.startswith("No ONNX function found"):
         return {"status": "missing", "message": first_line}
     if outcome["status"] == "declined":
