@@ -26,6 +26,7 @@ Evidence most_ordinary(Examiner& examiner, const Finding& finding, const Evidenc
   if (minimal.intermittent || !minimal.earlier.empty() || minimal.is_hang()) return best;
   if (Evidence larger = grown(best, show, tries); larger.call != best.call && holds(larger))
     best = std::move(larger);
+  best = magnified(std::move(best), show);
   const int most = seen != nullptr ? oddities_of(*seen).weight : 0;
   if (seen == nullptr || most >= oddities_of(best).weight) return best;
   std::optional<Evidence> smallest = examiner.reproduce(seen->call, *seen);

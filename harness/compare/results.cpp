@@ -166,7 +166,7 @@ class TensorComparison {
 
   void judge_values(const TensorResult& subject, const TensorResult& reference,
                     const TensorResult& truth) {
-    const auto ruling = first_judged_difference(subject, reference, truth);
+    const auto ruling = worst_judged_difference(subject, reference, truth);
     if (!ruling) return;
     const ValueDifference& difference = ruling->difference;
     place_.element = difference.element;

@@ -114,6 +114,24 @@ bool is_within_bounds(const TensorResult& result, const TensorResult& truth, std
                 tolerance_around(finite_magnitude(exact), bound, truth.dtype), truth.dtype);
 }
 
+bool differs_in_last_digits(const Evidence& evidence) {
+  constexpr double kRoundings = 8;
+  const Place& place = evidence.mismatch.place;
+  const auto tensor_of = [&](const Outcome& outcome) -> const TensorResult* {
+    if (!place.element || !place.result || *place.result >= outcome.results.size()) return nullptr;
+    const auto* tensor = std::get_if<TensorResult>(&outcome.results[*place.result]);
+    return tensor && tensor->elements && is_inexact(tensor->dtype) ? tensor : nullptr;
+  };
+  const TensorResult* subject = tensor_of(evidence.subject);
+  const TensorResult* reference = tensor_of(evidence.reference);
+  if (!subject || !reference || !place.element) return false;
+  double largest = 0;
+  for (std::int64_t i = 0; i < element_count(reference->sizes); ++i)
+    largest = std::max(largest, finite_magnitude(element_at(*reference, i)));
+  return distance(element_at(*subject, *place.element), element_at(*reference, *place.element)) <=
+         kRoundings * float_format(reference->dtype).unit_roundoff() * largest;
+}
+
 std::optional<NoVerdict> part_left_out(const Outcome& subject, const Outcome& reference,
                                        bool wants_values) {
   std::vector<const TensorResult*> tensors;
@@ -143,15 +161,17 @@ bool can_judge(const TensorResult& truth, const TensorResult& result) {
          !truth.elements->bounds.empty();
 }
 
-std::optional<Ruling> first_judged_difference(const TensorResult& subject,
+std::optional<Ruling> worst_judged_difference(const TensorResult& subject,
                                               const TensorResult& reference,
                                               const TensorResult& truth) {
   if (!subject.elements || !reference.elements) return std::nullopt;
+  std::optional<Ruling> worst;
+  double widest = 0;
   for (std::int64_t i = 0, count = element_count(truth.sizes); i < count; ++i) {
     const double bound = truth.elements->bounds[i];
     const Scalar ours = element_at(subject, i);
     const Scalar theirs = element_at(reference, i);
-    if (std::isinf(bound) || distance(ours, theirs) == 0) continue;
+    if (std::isinf(bound) || distance(ours, theirs) <= widest) continue;
     const Scalar exact = element_at(truth, i);
     const double tolerance = tolerance_around(finite_magnitude(exact), bound, truth.dtype);
     // A value that passes is the nearer one even if it is an infinity, by overflow.
@@ -163,9 +183,11 @@ std::optional<Ruling> first_judged_difference(const TensorResult& subject,
     if (remoteness(ours) != remoteness(theirs)) {
       ruling.nearer = remoteness(ours) < remoteness(theirs) ? Side::Subject : Side::Reference;
     }
-    return ruling;
+    if (worst && worst->nearer != ruling.nearer) continue;
+    worst = ruling;
+    widest = distance(ours, theirs);
   }
-  return std::nullopt;
+  return worst;
 }
 
 }  // namespace conform

@@ -38,6 +38,9 @@ std::optional<ValueDifference> first_difference(const TensorResult& subject,
                                                 const TensorResult& reference);
 bool is_within_bounds(const TensorResult& result, const TensorResult& truth, std::int64_t element);
 
+/// Whether the element that is reported is a few roundings off, at the scale of its result.
+bool differs_in_last_digits(const Evidence& evidence);
+
 /// What a comparison of two outcomes that returned cannot speak for.
 std::optional<NoVerdict> part_left_out(const Outcome& subject, const Outcome& reference,
                                        bool wants_values);
@@ -54,8 +57,9 @@ std::optional<ToleranceUse> closest_to_its_bound(const TensorResult& result,
 /// Whether the oracle's result has bounds for the elements of that one.
 bool can_judge(const TensorResult& truth, const TensorResult& result);
 
-/// The first element in which the two differ, and at least one is outside the oracle's bounds.
-std::optional<Ruling> first_judged_difference(const TensorResult& subject,
+/// Of the elements in which the two differ, and at least one is outside the oracle's bounds. The
+/// first says which side is nearer, and of those that agree with it, they are farthest apart here.
+std::optional<Ruling> worst_judged_difference(const TensorResult& subject,
                                               const TensorResult& reference,
                                               const TensorResult& truth);
 

@@ -1,6 +1,7 @@
 // What the kernels say of whether a call is one that their operator is meant to take.
 
 #include "harness/run/examiner.h"
+#include "harness/run/truth.h"
 
 namespace conform {
 
@@ -27,6 +28,12 @@ std::string Examiner::doubt_about(const Evidence& evidence) {
   if (kind == Kind::Crash && (evidence.subject.refused() || evidence.reference.refused()))
     return "the other side refuses this call";
   if (!evidence.subject.doubt.empty()) return evidence.subject.doubt;
+  // Eager takes some invalid calls, and then reads and writes wherever they point.
+  const bool is_of_data = kind == Kind::Value || evidence.reference.status == Status::Crashed;
+  if (is_of_data && !reference().has_own_device()) {
+    if (const auto reason = oracles_refusal(evidence.call))
+      return "the oracle refuses this call: " + *reason;
+  }
   if (evidence.subject.returned()) return {};
   const std::optional<Outcome> refusal = refusal_of_fake_kernel(evidence.call);
   if (!refusal || (kind != Kind::Crash && !refusal->is_deliberate)) return {};

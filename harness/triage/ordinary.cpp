@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 
+#include "harness/compare/values.h"
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
 #include "harness/edit/tensor_edits.h"
@@ -18,11 +20,11 @@ constexpr double kLargestUsualNumber = 1e6;
 
 /// Those of the traits that programs seldom pass, and those below, by how seldom.
 const std::map<std::string, int, std::less<>> kOddness{
-    {"size-1", 1},      {"0-d", 1},        {"expanded", 1},      {"mixed-categories", 1},
-    {"strided-out", 1}, {"extreme", 1},    {"dtype:complex", 2}, {"non-finite", 2},
-    {"same-tensor", 2}, {"high-rank", 2},  {"overlapping", 2},   {"empty-list", 2},
-    {"empty", 3},       {"dtype:rare", 3}, {"huge", 3},          {"earlier-call", 3},
-    {"luck", 3},        {"garbage", 100}};
+    {"size-1", 1},       {"0-d", 1},       {"expanded", 1},      {"mixed-categories", 1},
+    {"strided-out", 1},  {"extreme", 1},   {"dtype:complex", 2}, {"non-finite", 2},
+    {"same-tensor", 2},  {"high-rank", 2}, {"overlapping", 2},   {"empty-list", 2},
+    {"last-digits", 3},  {"empty", 3},     {"dtype:rare", 3},    {"huge", 3},
+    {"earlier-call", 3}, {"luck", 3},      {"garbage", 100}};
 
 bool is_extreme(const Scalar& number) {
   const double size = std::abs(number.to_double());
@@ -158,13 +160,35 @@ std::vector<Call> steps_towards_ordinary(const Call& call) {
 Oddities oddities_of(const Evidence& evidence) {
   Traits traits = odd_traits(evidence.call);
   if (!evidence.earlier.empty()) traits.insert("earlier-call");
+  if (differs_in_last_digits(evidence)) traits.insert("last-digits");
   if (evidence.intermittent) traits.insert("luck");
   if (!garbage_reason(evidence, /*only_when_tampered=*/false).empty()) traits.insert("garbage");
   return weighed(traits);
 }
 
-Evidence grown(Evidence minimal, const std::function<std::optional<Evidence>(const Call&)>& show,
-               int most_tries) {
+Evidence magnified(Evidence slight, const Show& show) {
+  constexpr std::int64_t kMostTries = 3;
+  constexpr std::int64_t kLongest = 4096;
+  if (!differs_in_last_digits(slight)) return slight;
+  Dims sizes = distinct_sizes(slight.call);
+  std::erase_if(sizes, [](std::int64_t size) { return size < 2; });
+  std::ranges::sort(sizes, std::greater());
+  for (const std::int64_t size : sizes | std::views::take(kMostTries)) {
+    for (std::int64_t length = kLongest; length > size; length /= 2) {
+      Call step = with_size_replaced(slight.call, size, length, Follow::Extents);
+      if (largest_tensor(step) > kLargestDrawn) continue;
+      for (const auto& slot : inputs_of(step)) with_varied_values(*slot.parameter, *slot.spec);
+      std::optional<Evidence> shown = show(step);
+      if (shown && oddities_of(*shown).weight < oddities_of(slight).weight &&
+          !differs_in_last_digits(*shown))
+        return *std::move(shown);
+      break;
+    }
+  }
+  return slight;
+}
+
+Evidence grown(Evidence minimal, const Show& show, int most_tries) {
   Evidence best = std::move(minimal);
   std::vector<Call> tried;
   for (bool has_moved = largest_tensor(best.call) <= kLargestDrawn; has_moved;) {

@@ -16,9 +16,13 @@ struct Oddities {
 
 Oddities oddities_of(const Evidence& evidence);
 
-/// Grows a minimal case towards an ordinary one, in at most `most_tries` of `show`, which gives
-/// the same mismatch on another call if that has it.
-Evidence grown(Evidence minimal, const std::function<std::optional<Evidence>(const Call&)>& show,
-               int most_tries);
+/// Gives the same mismatch on another call, if that has it.
+using Show = std::function<std::optional<Evidence>(const Call&)>;
+
+/// Grows a minimal case towards an ordinary one, in at most `most_tries` of `show`.
+Evidence grown(Evidence minimal, const Show& show, int most_tries);
+
+/// An error in the last digits may add up along a dimension. Gives a case in which it has, if any.
+Evidence magnified(Evidence slight, const Show& show);
 
 }  // namespace conform

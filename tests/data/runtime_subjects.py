@@ -39,6 +39,17 @@ class Traced(torch_conform.Runtime):
         return graph
 
 
+@torch_conform.subject("sloppy", has_strides=False)
+def sloppy(op, args, kwargs):
+    """It sums in the input's dtype, and its cosines are a little too large."""
+    result = op(*args, **kwargs)
+    if op is aten.sum.default and result.dtype == args[0].dtype:
+        return sum(args[0].flatten(), torch.zeros_like(result))
+    if op is aten.cos.default and result.dtype == torch.float16:
+        return torch.where(result.abs() > 0.5, result * (1 + 2**-9), result)
+    return result
+
+
 def changing(changed, change):
     """A subject in which that operator's result is `change(result, its first argument)`."""
 

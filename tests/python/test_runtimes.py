@@ -62,6 +62,19 @@ def test_a_product_over_nothing_is_reached_from_the_name(conform):
     assert "empty" in finding["needs"]
 
 
+def test_the_ordinary_case_of_a_wrong_value_shows_more_than_a_rounding_if_any_does(conform):
+    flags = ("--op", "sum.default", "cos.default", "--dtype", "float16", "--cases", 300)
+    run = conform(*RUNTIMES, "--subject", "sloppy", *flags)
+    are_slight = {one["op"]: "last-digits" in one["oddities"] for one in run.findings(kind="value")}
+    assert are_slight == {"aten::sum.default": False, "aten::cos.default": True}
+    (finding,) = run.findings(op="aten::cos.default")
+    report = (run.out / finding["case"]).with_name("bug.md").read_text()
+    script = report.partition("```python\n")[2].partition("```")[0]
+    assert script != (run.out / finding["repro"]).read_text()
+    (run.out / "reported.py").write_text(script)
+    assert run.repro({"repro": "reported.py"}).returncode == 1
+
+
 def test_a_limit_that_executorch_states_is_no_finding(conform, tmp_path):
     pytest.importorskip("executorch")
     in_one_dimension = {
@@ -92,8 +105,9 @@ def test_a_fault_of_pytorchs_own_export_is_not_executorchs(conform, tmp_path):
     run = conform("replay", cases, *subjects, "--known", "none")
     assert {(one["op"], one["subject"]) for one in run.findings(kind="rejects-valid")} == {
         ("aten::leaky_relu.default", "torch-decomp"),
-        ("aten::split_with_sizes.default", "executorch"),
     }
+    no_results = run.entry("aten::split_with_sizes", subject="executorch")
+    assert no_results["no_verdict"] == {"unsupported": 1}
     assert "torch.export fails by itself" in (run.out / "summary.json").read_text()
 
 

@@ -121,13 +121,14 @@ class ExecuTorch(Runtime):
     def build(self, module: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> Any:
         from executorch import exir, runtime
 
+        bypassed = NotImplementedError("the export leaves the runtime no kernel to run")
         with declining_what_is_not_its_fault(module, inputs):
             edge = exir.to_edge(torch.export.export(module, inputs)).exported_program()
+            if not (count := len(edge.graph_signature.user_outputs)):
+                raise bypassed
             methods = {"forward": edge, "fill": copy.deepcopy(filling(arena_size(edge.graph)))}
             built = exir.EdgeProgramManager(methods).to_executorch()
-        count = len(edge.graph_signature.user_outputs)
         outputs = built.exported_program().graph.output_node().args[0][-count:]
-        bypassed = NotImplementedError("the export leaves the runtime no kernel to run")
         with with_runtimes_log():
             program = runtime.Runtime.get().load_program(built.buffer)
 
