@@ -158,6 +158,8 @@ void Examiner::start_after(const std::vector<Call>& earlier, const Mode& mode) {
 
 std::optional<Evidence> Examiner::reproduce(const Call& call, const Evidence& wanted,
                                             std::vector<Call>* agreed) {
+  // On a call that is simpler for being on the CPU, the sides would be on different devices.
+  if (goes_to_cuda() && fitted(call)) return std::nullopt;
   if (!wanted.earlier.empty()) start_after(wanted.earlier, wanted.mode);
   Verdict verdict{ask(Side::Reference, call, reference().modes[0])};
   const bool wants_a_death = wanted.mismatch.kind == Kind::Crash;

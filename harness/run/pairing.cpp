@@ -73,20 +73,22 @@ bool Pairing::would_compile(const Call& call) const {
   return compiles() && !compiled_.contains(hash_without_data(call));
 }
 
+bool Pairing::goes_to_cuda() const {
+  return reference().devices == Devices::Cuda && has_storage() &&
+         (subject().devices == Devices::Labels || subject().devices == Devices::Real);
+}
+
 std::optional<Call> Pairing::fitted(const Call& call) const {
-  const bool goes_to_cuda =
-      reference().devices == Devices::Cuda && has_storage() &&
-      (subject().devices == Devices::Labels || subject().devices == Devices::Real);
   const bool keeps_labels =
       has_storage() && subject().devices == Devices::Labels && !reference().has_own_device();
   // A compiler gives an operator with that tag nothing else.
   const bool keeps_layouts = has_storage() && !call.schema->has_tag("needs_contiguous_strides");
   const bool keeps_gradients = autograd() != Autograd::None;
-  if (!goes_to_cuda && keeps_layouts && (keeps_labels || is_all_on_cpu(call)) &&
+  if (!goes_to_cuda() && keeps_layouts && (keeps_labels || is_all_on_cpu(call)) &&
       (keeps_gradients || gradient_of(call) == Gradient::None))
     return std::nullopt;
-  Call plain = keeps_labels ? call : on_device(call, goes_to_cuda ? Device::cuda(0) : Device{});
-  if (goes_to_cuda && call.tensors().empty() && call.schema->find("device"))
+  Call plain = keeps_labels ? call : on_device(call, goes_to_cuda() ? Device::cuda(0) : Device{});
+  if (goes_to_cuda() && call.tensors().empty() && call.schema->find("device"))
     plain["device"] = Device::cuda(0);
   for (const auto& slot : plain.tensors()) {
     if (!keeps_layouts) *slot.spec = with_plain_layout(*slot.spec);
@@ -140,6 +142,10 @@ void Pairing::settle(Side side, const Call& call, Outcome& outcome) {
   // An operator may have no derivative, for any call or for this one.
   if (side == Side::Reference && outcome.failed_in_backward && outcome.status != Status::Declined)
     outcome = Outcome::declined(Gap::NoBackward, outcome.message);
+  // No device is meant to have a kernel for each dtype that another has one for.
+  if (side == Side::Subject && outcome.status == Status::Unimplemented &&
+      aspects(call) == Aspects::NoDevices)
+    outcome = Outcome::declined(Gap::Unsupported, outcome.message);
   if (is_moved(side, call)) outcome = with_devices_by_rule(call, std::move(outcome));
   member.has_died |= outcome.status == Status::Crashed;
   if (!member.side.capabilities().keeps_state) return;

@@ -32,6 +32,8 @@ class Pairing {
   const Capabilities& reference() const { return reference_.side.capabilities(); }
   bool has_storage() const { return subject().has_storage && reference().has_storage; }
   Autograd autograd() const { return std::min(subject().autograd, reference().autograd); }
+  /// Whether the subject follows its reference to cuda:0.
+  bool goes_to_cuda() const;
   /// The call with the layouts, devices and gradients that this pair takes, if it has others.
   std::optional<Call> fitted(const Call& call) const;
   /// What can be compared on a call that fits.

@@ -16,6 +16,7 @@ from typing import NoReturn
 import torch
 
 from .program import find_program
+from .worker import gpu
 from .worker.catalog import listing
 from .worker.startup import warm_up
 from .worker.supervisor import supervise
@@ -45,7 +46,7 @@ def pay_once(may_compile: bool) -> None:
     """For what every fork would else do again."""
     warm_up()
     listing()
-    if may_compile:
+    if may_compile and not gpu.is_in_sight():
         # Not at the top: a worker that imports the API has this subject already.
         from .worker.subjects.torch_aot import compile_once
 

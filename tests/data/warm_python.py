@@ -35,6 +35,7 @@ def serve(address):
     gc.disable()
     os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     os.environ["SYMPY_CACHE_SIZE"] = "20000"
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""  # else to compile would start CUDA
     del sys.path[0]
     with socket.create_server(address, family=socket.AF_UNIX) as server:
         import torch

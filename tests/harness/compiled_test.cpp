@@ -18,9 +18,11 @@ class Echo final : public Implementation {
   bool covers(const Schema& /*schema*/) const override { return true; }
   Outcome run(const Request& request) override {
     const auto& self = request.call["self"].as<TensorSpec>();
-    return {.results = {TensorResult{self.dtype, self.sizes, self.strides, 0,
+    return {.results = {TensorResult{dtype.value_or(self.dtype), self.sizes, self.strides, 0,
                                      home_.value_or(self.device)}}};
   }
+
+  std::optional<DType> dtype;
 
  private:
   Capabilities capabilities_;
@@ -38,6 +40,33 @@ TEST(Cuda, AsAReferenceHasItsSubjectOnTheSameDevice) {
   }
   Echo cpu(Devices::CpuOnly, Device{});
   EXPECT_EQ(Examiner(cpu, cuda).examine(call).ending(), Ending::Agreed);
+}
+
+TEST(Cuda, NoFindingIsShrunkToACallOnWhichTheDevicesDiffer) {
+  Echo cuda(Devices::Cuda, Device::cuda(0));
+  Echo stays(Devices::Labels, Device{});
+  stays.dtype = DType::Int8;
+  Examiner examiner(stays, cuda);
+  const Call call = call_of("aten::relu.default", {{"self", floats({2})}});
+  const Verdict verdict = examiner.examine(call);
+  ASSERT_FALSE(verdict.evidence.empty());
+  for (const Evidence& found : verdict.evidence) {
+    EXPECT_TRUE(examiner.reproduce(found.call, found));
+    EXPECT_FALSE(examiner.reproduce(call, found));
+  }
+}
+
+TEST(Doubt, AWrongValueCountsOnlyOnACallThatTheOracleTakes) {
+  Echo side(Devices::CpuOnly, Device{});
+  const auto doubt_at = [&](std::int64_t place) {
+    TensorSpec index = TensorSpec::contiguous(DType::Int64, {1});
+    index.data = TensorSpec::Fill{place};
+    const Call call = call_of("aten::index_select.default",
+                              {{"self", floats({2})}, {"dim", 0}, {"index", index}});
+    return Examiner(side, side).doubt_about({.call = call, .mismatch = {.kind = Kind::Value}});
+  };
+  EXPECT_EQ(doubt_at(1), "");
+  EXPECT_THAT(doubt_at(2), testing::HasSubstr("an index is out of range"));
 }
 
 TEST(Ties, ExcuseAnIndexOfAnEqualElementAndNoOther) {

@@ -15,6 +15,11 @@ LONGEST_MESSAGE = 400
 OUT_OF_MEMORY = re.compile(
     r"^(OutOf)?MemoryError|can't allocate memory|std::bad_alloc|virtual memory exhausted"
 )
+#: What follows these is advice and stack frames.
+AFTER_THE_GIST = re.compile(
+    r"\n\n|\nException raised from| This could be because| You may have run"
+    r"|\nSearch for `cuda|\nCUDA kernel errors might"
+)
 # The first pattern that is found in "ExceptionType: message" decides.
 STATUSES = [
     (status, re.compile("|".join(patterns)))
@@ -96,8 +101,7 @@ def failing_line(error: BaseException) -> str:
 @functools.lru_cache(maxsize=256)
 def sort_error(text: str) -> tuple[str, str]:
     status = next((status for status, pattern in STATUSES if pattern.search(text)), "rejected")
-    # What follows these is advice and stack frames.
-    gist = re.split(r"\n\n|\nException raised from| This could be because| You may have run", text)
+    gist = AFTER_THE_GIST.split(text)
     message = " ".join(gist[0].split())[:LONGEST_MESSAGE]
     return status, message.encode(errors="replace").decode()
 

@@ -7,10 +7,8 @@ from typing import Any
 import torch
 
 from .devices import call_on, moved
-from .errors import Reply, failure
+from .errors import pytorch_failure
 from .subject import Subject
-
-SPOILS_THE_CONTEXT = ("device-side assert", "illegal memory access", "misaligned address")
 
 
 class OnDevice:
@@ -25,12 +23,6 @@ class OnDevice:
         module = getattr(torch, torch.device(self.device).type, None)
         getattr(module, "synchronize", lambda: None)()
         return returned
-
-
-def sort_error(op: Any, error: Exception) -> Reply:
-    """After some errors, every later call in the process fails too."""
-    spoils = any(words in str(error) for words in SPOILS_THE_CONTEXT)
-    return failure(error) | ({"spoils": True} if spoils else {})
 
 
 def subject_on(name: str) -> Subject:
@@ -51,5 +43,5 @@ def subject_on(name: str) -> Subject:
 
     run = type("OnDevice", (OnDevice,), {"device": str(device)})
     return Subject(
-        name, run, devices="own", usual_cases=500, obstacle=obstacle, sort_error=sort_error
+        name, run, devices="own", usual_cases=500, obstacle=obstacle, sort_error=pytorch_failure
     )

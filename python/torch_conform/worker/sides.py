@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 
+from . import gpu
 from .arguments import META, Arguments, Spec, bytes_of, data_of, with_data, without_data
 from .backward import (
     BackwardError,
@@ -108,6 +109,7 @@ class Attempt:
                 leaves = [self.arguments.tensors[name] for name in self._leaves]
                 change = nudging(self.request["nudge"]) if "nudge" in self.request else None
                 (self.returned,) = with_gradients([(self.returned, leaves, self.incoming)], change)
+            gpu.wait_for_kernels()
         except Exception as error:
             self.returned = error
 
@@ -209,6 +211,8 @@ def answer(requests: list[Spec], now_at: Callable[[int], None]) -> Iterator[Repl
                 now_at(-1)
                 if ready := [attempt for attempt in attempts if not attempt.reply]:
                     call_together(ready)
+                if len(attempts) > 1 and gpu.is_spoilt():
+                    os._exit(1)  # nothing tells by which call, so the program asks for each half
                 continue
             for place, attempt in enumerate(attempts, start):
                 if attempt.reply:
@@ -220,4 +224,5 @@ def answer(requests: list[Spec], now_at: Callable[[int], None]) -> Iterator[Repl
                     attempt.reply = own_failure(error)
                 if step is Attempt.call and os.getpid() != own:  # it forked, and this is the copy
                     os._exit(0)
-        yield from (attempt.reply or {} for attempt in attempts)
+        state = {"spoils": True} if gpu.is_spoilt() else {}
+        yield from ((attempt.reply or {}) | state for attempt in attempts)

@@ -105,13 +105,21 @@ def warm_up(*subject_modules: str) -> None:
 
 
 def announce(one: subject.Subject, is_wanted: bool) -> Message:
+    from . import gpu
+
     announcement = one.announcement() | {"note": None}
     if is_wanted and not announcement["obstacle"]:
         try:
-            announcement["note"] = one.prepare()
+            with gpu.hidden_from_dynamo():
+                announcement["note"] = one.prepare()
         except Exception as error:
             announcement["obstacle"] = f"its set-up failed: {last_line(error)}"
     return announcement
+
+
+def may_use_the_gpu(one: subject.Subject) -> bool:
+    """A user's may, whatever it announces."""
+    return one.devices == "cuda" or not getattr(one.run, "__module__", "").startswith(__package__)
 
 
 def environment() -> list[str]:
@@ -152,7 +160,7 @@ def prepare(start: Message) -> Message:
     try:
         import torch
 
-        from . import catalog
+        from . import catalog, gpu
 
         warm_up(*start["subject_modules"])
     except Exception as error:
@@ -166,12 +174,16 @@ def prepare(start: Message) -> Message:
             import_operators(target)
         except (Exception, SystemExit) as error:
             return {"error": f"--import {target} failed: {last_line(error)}"}
+    sides = []
     for name in start["sides"]:
         with contextlib.suppress(KeyError):
-            subject.SUBJECTS[name]  # that of a device is made when it is first asked for
+            sides.append(subject.SUBJECTS[name])  # that of a device is made when first asked for
     if before:
         for added, now, then in zip(IMPORTED, loaded_so_far(), before, strict=True):
             added |= now - then
+    compiles_on_the_cpu = any(x.compiles for x in sides) and not any(map(may_use_the_gpu, sides))
+    if gpu.is_in_sight() and (compiles_on_the_cpu or gpu.was_started_too_early()):
+        gpu.hide_for_good()
     return {
         "torch": str(torch.__version__),
         "environment": environment(),

@@ -6,6 +6,7 @@ import functools
 
 import torch
 
+from .. import gpu
 from ..compiling import Compiled, compile_failure, require_compiling
 from ..graphs import Graphs
 from ..subject import Mode, subject
@@ -13,8 +14,7 @@ from ..subject import Mode, subject
 
 @functools.cache
 def compile_once() -> None:
-    """No backward pass is run: with a GPU it starts threads, after which no fork can run one."""
-    x = torch.ones(2, requires_grad=True)
+    x = torch.ones(2, requires_grad=not gpu.is_in_sight())
     for mode in ("static", "dynamic"):
         TorchAot(mode)(torch.ops.aten.sin.default, [x], {})
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import importlib
 import os
 import shutil
 import sys
@@ -14,6 +15,7 @@ from unittest import mock
 
 import torch
 
+from .. import gpu
 from ..compiling import Compiled, StoppedEarlyError, compile_failure, require_compiling
 from ..graphs import Graphs
 from ..subject import Mode, subject
@@ -46,6 +48,10 @@ def compile_once() -> str | None:
     os.environ["TORCHINDUCTOR_CACHE_DIR"] = os.environ["CONFORM_SCRATCH"]
     require_compiling()
     call: Any = torch.ops.aten.exp.default, [torch.ones(64)], {}
+    if gpu.is_in_sight():  # Inductor traces backward passes for its patterns
+        Compiled("dynamic until decomposition")(*call)
+        importlib.import_module("torch._inductor.compile_fx")
+        return None
 
     def build_quickly() -> None:
         with QuicklyBuilt.running():
