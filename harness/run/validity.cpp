@@ -1,9 +1,28 @@
 // What the kernels say of whether a call is one that their operator is meant to take.
 
+#include <algorithm>
+#include <cmath>
+
+#include "harness/compare/values.h"
 #include "harness/run/examiner.h"
 #include "harness/run/truth.h"
 
 namespace conform {
+namespace {
+
+/// Eager rounds some operators' scalars to the result's dtype and not others', by no rule.
+bool may_be_a_scalars_rounding(const Evidence& evidence) {
+  if (!evidence.call.schema->has_tag("pointwise") || !differs_in_last_digits(evidence))
+    return false;
+  const Result& result = evidence.reference.results[evidence.mismatch.place.result.value_or(0)];
+  return std::ranges::any_of(evidence.call.arguments, [&](const Value& value) {
+    const double number = value.is<Scalar>() ? value.as<Scalar>().to_double() : 0;
+    return std::isfinite(number) &&
+           round_to(std::get<TensorResult>(result).dtype, number) != number;
+  });
+}
+
+}  // namespace
 
 std::optional<Outcome> Examiner::refusal_of_fake_kernel(const Call& call) {
   if (!call.schema->is_custom()) return std::nullopt;
@@ -34,6 +53,9 @@ std::string Examiner::doubt_about(const Evidence& evidence) {
     if (const auto reason = oracles_refusal(evidence.call))
       return "the oracle refuses this call: " + *reason;
   }
+  // PyTorch's own compilers must round as eager does. Another's runtime need not.
+  if (!has_storage() && !reference().gives_bounds && may_be_a_scalars_rounding(evidence))
+    return "only the last digits differ, as they do if one side rounds a scalar to the dtype";
   if (evidence.subject.returned()) return {};
   const std::optional<Outcome> refusal = refusal_of_fake_kernel(evidence.call);
   if (!refusal || (kind != Kind::Crash && !refusal->is_deliberate)) return {};

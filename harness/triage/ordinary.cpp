@@ -177,6 +177,9 @@ Evidence magnified(Evidence slight, const Show& show) {
     for (std::int64_t length = kLongest; length > size; length /= 2) {
       Call step = with_size_replaced(slight.call, size, length, Follow::Extents);
       if (largest_tensor(step) > kLargestDrawn) continue;
+      for_each_value(step, [&](const Parameter& parameter, Value& item) {
+        if (parameter.name == "kernel_size" && item == Value(size)) item = length;
+      });
       for (const auto& slot : inputs_of(step)) with_varied_values(*slot.parameter, *slot.spec);
       std::optional<Evidence> shown = show(step);
       if (shown && oddities_of(*shown).weight < oddities_of(slight).weight &&

@@ -60,6 +60,17 @@ def test_a_product_over_nothing_is_reached_from_the_name(conform):
     run = conform("--op", "aten::bmm.default", "--subject", "executorch", "--dtype", "float32")
     (finding,) = run.findings(kind="value")
     assert "empty" in finding["needs"]
+    assert "executorch version: " in (run.out / finding["case"]).with_name("bug.md").read_text()
+
+
+def test_a_runtime_may_round_a_scalar_otherwise_but_not_narrow_one(conform):
+    pytest.importorskip("executorch")
+    ops = ("--op", "leaky_relu.default", "pow.Scalar", "--subject", "executorch")
+    halves = conform(*ops, "--dtype", "float16").findings(kind="value")
+    assert len({one["op"] for one in halves}) == 2
+    assert {one["severity"] for one in halves} == {"low"}
+    doubles = conform("--op", "remainder.Scalar", "--subject", "executorch", "--dtype", "float64")
+    assert doubles.findings(kind="value", severity="high")
 
 
 def test_the_ordinary_case_of_a_wrong_value_shows_more_than_a_rounding_if_any_does(conform):

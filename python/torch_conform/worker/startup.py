@@ -6,12 +6,14 @@ import contextlib
 import functools
 import hashlib
 import importlib
+import importlib.metadata
 import importlib.util
 import os
 import pkgutil
 import platform
 import sys
 import traceback
+from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -122,6 +124,13 @@ def may_use_the_gpu(one: subject.Subject) -> bool:
     return one.devices == "cuda" or not getattr(one.run, "__module__", "").startswith(__package__)
 
 
+def versions_of(sides: list[str]) -> Iterator[str]:
+    """Of those that are named after a package."""
+    for name in sides:
+        with contextlib.suppress(importlib.metadata.PackageNotFoundError, ValueError):
+            yield f"{name} version: {importlib.metadata.version(name)}"
+
+
 def environment() -> list[str]:
     """The first lines of `torch.utils.collect_env`, all of which takes seconds."""
     import torch
@@ -186,7 +195,7 @@ def prepare(start: Message) -> Message:
         gpu.hide_for_good()
     return {
         "torch": str(torch.__version__),
-        "environment": environment(),
+        "environment": [*environment(), *versions_of(start["sides"])],
         "subjects": [
             announce(one, name in start["sides"]) for name, one in subject.SUBJECTS.items()
         ],
