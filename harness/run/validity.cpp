@@ -47,9 +47,10 @@ std::string Examiner::doubt_about(const Evidence& evidence) {
   if (kind == Kind::Crash && (evidence.subject.refused() || evidence.reference.refused()))
     return "the other side refuses this call";
   if (!evidence.subject.doubt.empty()) return evidence.subject.doubt;
-  // Eager takes some invalid calls, and then reads and writes wherever they point.
+  // Eager takes some invalid calls, and then reads and writes wherever they point. Only PyTorch's
+  // own kernels must describe such results as it does.
   const bool is_of_data = kind == Kind::Value || evidence.reference.status == Status::Crashed;
-  if (is_of_data && !reference().has_own_device()) {
+  if ((is_of_data || !has_storage()) && !reference().has_own_device()) {
     if (const auto reason = oracles_refusal(evidence.call))
       return "the oracle refuses this call: " + *reason;
   }

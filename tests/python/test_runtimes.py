@@ -93,13 +93,18 @@ def test_a_limit_that_executorch_states_is_no_finding(conform, tmp_path):
         **{"bias_sizes": [1], "stride": [1], "padding": [0], "dilation": [1], "groups": 1},
         **{"transposed": False, "output_padding": [0], "output_mask": [False, True, False]},
     }
+    after_a_harmless_complaint = {
+        **{"input": tensor(1, 1, 1, 1, dtype="bool"), "grid": tensor(1, 0, 1, 2, dtype="bool")},
+        **{"interpolation_mode": 0, "padding_mode": 0, "align_corners": False},
+    }
     calls = [
         ("aten::convolution_backward", in_one_dimension),
         ("aten::clone", {"self": tensor(1, 2, 1, 1, 2), "memory_format": "channels_last_3d"}),
         ("aten::cumsum", {"self": tensor(), "dim": 0}),
+        ("aten::grid_sampler_2d", after_a_harmless_complaint),
     ]
     run = conform("replay", write_cases(tmp_path / "cases", calls), "--subject", "executorch")
-    for op in ("aten::convolution_backward", "aten::clone"):
+    for op in ("aten::convolution_backward", "aten::clone", "aten::grid_sampler_2d"):
         assert run.entry(op)["no_verdict"] == {"unsupported": 1}
     (finding,) = run.findings()
     assert (finding["op"], finding["kind"]) == ("aten::cumsum.default", "rejects-valid")

@@ -75,11 +75,11 @@ def with_runtimes_log() -> Iterator[None]:
             yield
         except RuntimeError as error:
             log.seek(0)
-            line = LOG_PREFIX.sub("", next((x for x in log if "cpuinfo" not in x), "")).strip()
-            reason = BARE_CHECK.sub(r": \1", line) or str(error)
-            raise (NotImplementedError if UNSUPPORTED.search(reason) else RuntimeError)(
-                reason
-            ) from None
+            lines = [LOG_PREFIX.sub("", x).strip() for x in log if "cpuinfo" not in x]
+            # A kernel may log a check that it then gets round.
+            for line in filter(UNSUPPORTED.search, (*lines, str(error))):
+                raise NotImplementedError(line) from None
+            raise RuntimeError(BARE_CHECK.sub(r": \1", lines[0]) if lines else str(error)) from None
         finally:
             os.dup2(usual, 2)
             os.close(usual)
