@@ -50,7 +50,8 @@ def pay_once(may_compile: bool) -> None:
         # Not at the top: a worker that imports the API has this subject already.
         from .worker.subjects.torch_aot import compile_once
 
-        with contextlib.suppress(Exception):  # the worker will say why it cannot compile
+        # The worker will say why it cannot compile.
+        with contextlib.suppress(Exception), gpu.before_a_fork():
             compile_once()
 
 

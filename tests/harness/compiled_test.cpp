@@ -10,8 +10,8 @@ namespace {
 /// Returns its first argument's like, on the device that it was given or on its own.
 class Echo final : public Implementation {
  public:
-  Echo(Devices devices, std::optional<Device> home)
-      : capabilities_{.devices = devices}, home_(home) {}
+  Echo(Devices devices, std::optional<Device> home, bool has_storage = true)
+      : capabilities_{.devices = devices, .has_storage = has_storage}, home_(home) {}
 
   std::string name() const override { return "echo"; }
   const Capabilities& capabilities() const override { return capabilities_; }
@@ -56,17 +56,20 @@ TEST(Cuda, NoFindingIsShrunkToACallOnWhichTheDevicesDiffer) {
   }
 }
 
-TEST(Doubt, AWrongValueCountsOnlyOnACallThatTheOracleTakes) {
-  Echo side(Devices::CpuOnly, Device{});
-  const auto doubt_at = [&](std::int64_t place) {
+TEST(Doubt, FallsOnAWrongValueOrAnyFaultOfARuntimeIfTheOracleRefusesTheCall) {
+  const auto doubt_about = [](Kind kind, std::int64_t place, bool has_storage) {
+    Echo side(Devices::CpuOnly, Device{}, has_storage);
     TensorSpec index = TensorSpec::contiguous(DType::Int64, {1});
     index.data = TensorSpec::Fill{place};
     const Call call = call_of("aten::index_select.default",
                               {{"self", floats({2})}, {"dim", 0}, {"index", index}});
-    return Examiner(side, side).doubt_about({.call = call, .mismatch = {.kind = Kind::Value}});
+    return Examiner(side, side).doubt_about({.call = call, .mismatch = {.kind = kind}});
   };
-  EXPECT_EQ(doubt_at(1), "");
-  EXPECT_THAT(doubt_at(2), testing::HasSubstr("an index is out of range"));
+  const auto out_of_range = testing::HasSubstr("an index is out of range");
+  EXPECT_EQ(doubt_about(Kind::Value, 1, true), "");
+  EXPECT_THAT(doubt_about(Kind::Value, 2, true), out_of_range);
+  EXPECT_EQ(doubt_about(Kind::DType, 2, true), "");
+  EXPECT_THAT(doubt_about(Kind::DType, 2, false), out_of_range);
 }
 
 TEST(Ties, ExcuseAnIndexOfAnEqualElementAndNoOther) {

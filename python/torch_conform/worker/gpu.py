@@ -12,8 +12,7 @@ from torch.utils import _triton
 
 
 def is_in_sight() -> bool:
-    """Then to trace a backward pass starts the driver, and threads without which no fork can run
-    one. This way of asking starts nothing."""
+    """This way of asking starts nothing."""
     return torch.cuda.device_count() > 0
 
 
@@ -27,10 +26,21 @@ def hide_for_good() -> None:
     torch.cuda.is_available = lambda: False  # a process that has started CUDA reads that no more
 
 
+def would_start_threads() -> bool:
+    """Whether a backward pass would, even one that is only traced. No fork could then run one."""
+    return is_in_sight() or was_started_too_early()
+
+
 @contextlib.contextmanager
-def hidden_from_dynamo() -> Iterator[None]:
-    """Where that sees a GPU it starts CUDA, even for CPU tensors."""
-    with mock.patch.object(torch.cuda, "is_available", lambda: False):
+def before_a_fork() -> Iterator[None]:
+    """Where Dynamo sees a GPU it starts CUDA, even for CPU tensors. Where fake tensors see none,
+    they ask the driver, and then register a pretended one, for which autograd starts a thread."""
+    with (
+        mock.patch.object(torch.cuda, "is_available", lambda: False)
+        if is_in_sight()
+        else contextlib.nullcontext(),
+        mock.patch.object(torch._C, "_ensureCUDADeviceGuardSet", lambda: None, create=True),
+    ):
         yield
     _triton.has_triton.cache_clear()
 

@@ -90,6 +90,7 @@ def warm_up(*subject_modules: str) -> None:
     """Loads the subjects, and pays before the fork for all that PyTorch does on first use."""
     import torch
 
+    from . import gpu
     from .sides import answer
 
     for name in subject_modules or (one.name for one in pkgutil.iter_modules(subjects.__path__)):
@@ -101,7 +102,8 @@ def warm_up(*subject_modules: str) -> None:
     for one in subject.SUBJECTS.values():
         if not one.holds_data:
             mode = {"side": one.name, "mode": one.modes[0].name}
-            list(answer([request | mode], lambda place: None))
+            with gpu.before_a_fork():
+                list(answer([request | mode], lambda place: None))
     # NNPACK's operators refuse every call until this has run, which would make order matter.
     torch.ops.aten._nnpack_available()
 
@@ -112,7 +114,7 @@ def announce(one: subject.Subject, is_wanted: bool) -> Message:
     announcement = one.announcement() | {"note": None}
     if is_wanted and not announcement["obstacle"]:
         try:
-            with gpu.hidden_from_dynamo():
+            with gpu.before_a_fork():
                 announcement["note"] = one.prepare()
         except Exception as error:
             announcement["obstacle"] = f"its set-up failed: {last_line(error)}"

@@ -14,7 +14,7 @@ from ..subject import Mode, subject
 
 @functools.cache
 def compile_once() -> None:
-    x = torch.ones(2, requires_grad=not gpu.is_in_sight())
+    x = torch.ones(2, requires_grad=not gpu.would_start_threads())
     for mode in ("static", "dynamic"):
         TorchAot(mode)(torch.ops.aten.sin.default, [x], {})
 

@@ -48,7 +48,7 @@ def compile_once() -> str | None:
     os.environ["TORCHINDUCTOR_CACHE_DIR"] = os.environ["CONFORM_SCRATCH"]
     require_compiling()
     call: Any = torch.ops.aten.exp.default, [torch.ones(64)], {}
-    if gpu.is_in_sight():  # Inductor traces backward passes for its patterns
+    if gpu.would_start_threads():  # Inductor traces backward passes for its patterns
         Compiled("dynamic until decomposition")(*call)
         importlib.import_module("torch._inductor.compile_fx")
         return None
