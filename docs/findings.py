@@ -84,7 +84,7 @@ def main() -> None:
         version=summary["versions"]["torch"],
         newest=later["versions"]["torch"].partition("+")[0],
         count=COUNT,
-        groups=len(summary["ranking"]),
+        groups=len({by_id[one]["group"] for one in summary["ranking"]}),
         example=case_name(top[0]),
     )
     rows = [row(rank, finding, later) for rank, finding in enumerate(top, 1)]

@@ -7,7 +7,9 @@
 #include "reports/documents.h"
 #include "reports/escape.h"
 #include "reports/finding_text.h"
+#include "reports/repro/brief.h"
 #include "reports/repro/report_script.h"
+#include "reports/repro/script.h"
 
 namespace conform {
 namespace {
@@ -97,12 +99,14 @@ std::string backends_text(const Finding& finding) {
 }
 
 /// From the best to the shortest.
-std::vector<std::string> ways_to_reproduce(const Finding& finding, const RunResults& run,
-                                           std::string_view repro) {
+std::vector<std::string> ways_to_reproduce(const Finding& finding, const RunResults& run) {
   std::vector<std::string> ways;
   if (const std::string script = repro::report_script(finding, run); !script.empty())
     ways.push_back(markdown_code_block(script, "python"));
-  if (!repro.empty()) {
+  if (has_repro(finding)) {
+    const bool shows_another = has_ordinary_file(finding) && !repro::has_brief_script(finding);
+    const std::string repro =
+        repro_script(shows_another ? with_ordinary_case(finding) : finding, run);
     ways.push_back("This script exits 1 while the bug lives, and 0 once it is fixed.\n\n" +
                    markdown_code_block(repro, "python"));
   }
@@ -116,7 +120,7 @@ std::vector<std::string> ways_to_reproduce(const Finding& finding, const RunResu
 
 }  // namespace
 
-std::string bug_report(const Finding& finding, const RunResults& run, std::string_view repro) {
+std::string bug_report(const Finding& finding, const RunResults& run) {
   const std::string head = fmt::format(
       "# {}\n\n### 🐛 Describe the bug\n\n{} as `{}`: `{}`, of {} severity.\n\n", title(finding),
       kBugReportSignature, finding.id(), name(finding.kind()), name(finding.weight()));
@@ -132,7 +136,7 @@ std::string bug_report(const Finding& finding, const RunResults& run, std::strin
   Lines versions{versions_text(run.versions)};
   for (const std::string& line : run.environment) versions.push_back(clipped(line, 2 * kLineWidth));
   tail += "\n### Versions\n\n" + markdown_code_block(block(versions), "text");
-  const std::vector<std::string> ways = ways_to_reproduce(finding, run, repro);
+  const std::vector<std::string> ways = ways_to_reproduce(finding, run);
   const auto fits = [&](const std::string& way) {
     return head.size() + way.size() + tail.size() <= kLargestIssue;
   };

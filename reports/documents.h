@@ -26,7 +26,6 @@ inline constexpr std::string_view kHtmlSignature = R"(<meta name="generator" con
 std::string report_html(const RunResults& run, Severity fail_on);
 
 inline constexpr std::string_view kBugReportSignature = "Found by conform";
-/// `repro` is the text of repro.py, or empty if the finding has none.
-std::string bug_report(const Finding& finding, const RunResults& run, std::string_view repro);
+std::string bug_report(const Finding& finding, const RunResults& run);
 
 }  // namespace conform

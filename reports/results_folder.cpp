@@ -13,7 +13,6 @@
 #include "reports/documents.h"
 #include "reports/finding_text.h"
 #include "reports/journal.h"
-#include "reports/repro/brief.h"
 #include "reports/repro/script.h"
 
 namespace conform {
@@ -105,16 +104,9 @@ void ResultsFolder::write_finding(const Finding& finding, const RunResults& run)
   }
   create_writable_folder(folder);
   remove_drafts(folder);
-  const auto script_of = [&](const Finding& one) {
-    return has_repro(one) ? repro_script(one, run) : "";
-  };
-  const std::string repro = script_of(finding);
-  const bool shows_another = has_ordinary_file(finding) && !repro::has_brief_script(finding);
-  files_.write(
-      place / "bug.md",
-      bug_report(finding, run, shows_another ? script_of(with_ordinary_case(finding)) : repro));
+  files_.write(place / "bug.md", bug_report(finding, run));
   files_.write(place / "case.json", case_text);
-  if (!repro.empty()) files_.write(place / "repro.py", repro);
+  if (has_repro(finding)) files_.write(place / "repro.py", repro_script(finding, run));
   for (const auto& [file, text] :
        {std::pair("ordinary.json", ordinary_text), {"proof.py", proof}}) {
     if (!text.empty()) {

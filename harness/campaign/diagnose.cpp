@@ -1,6 +1,7 @@
 #include "harness/campaign/diagnose.h"
 
 #include "core/text.h"
+#include "harness/campaign/magnify.h"
 #include "harness/campaign/repeating.h"
 #include "harness/edit/call_edits.h"
 #include "harness/edit/roles.h"
@@ -26,7 +27,9 @@ Evidence most_ordinary(Examiner& examiner, const Finding& finding, const Evidenc
   if (minimal.intermittent || !minimal.earlier.empty() || minimal.is_hang()) return best;
   if (Evidence larger = grown(best, show, tries); larger.call != best.call && holds(larger))
     best = std::move(larger);
+  examiner.terms.first_with_values = minimal.mismatch.place.result.value_or(0);
   best = magnified(std::move(best), show);
+  examiner.terms.first_with_values = 0;
   const int most = seen != nullptr ? oddities_of(*seen).weight : 0;
   if (seen == nullptr || most >= oddities_of(best).weight) return best;
   std::optional<Evidence> smallest = examiner.reproduce(seen->call, *seen);

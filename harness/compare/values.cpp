@@ -37,6 +37,12 @@ double distance(const Scalar& a, const Scalar& b) {
                     apart(a.to_complex().imag(), b.to_complex().imag()));
 }
 
+const TensorResult* inexact_result(const Outcome& outcome, const Place& place) {
+  if (!place.result || *place.result >= outcome.results.size()) return nullptr;
+  const auto* tensor = std::get_if<TensorResult>(&outcome.results[*place.result]);
+  return tensor && tensor->elements && is_inexact(tensor->dtype) ? tensor : nullptr;
+}
+
 }  // namespace
 
 double finite_magnitude(const Scalar& value) {
@@ -114,22 +120,23 @@ bool is_within_bounds(const TensorResult& result, const TensorResult& truth, std
                 tolerance_around(finite_magnitude(exact), bound, truth.dtype), truth.dtype);
 }
 
-bool differs_in_last_digits(const Evidence& evidence) {
-  constexpr double kRoundings = 8;
+double relative_error(const Evidence& evidence) {
   const Place& place = evidence.mismatch.place;
-  const auto tensor_of = [&](const Outcome& outcome) -> const TensorResult* {
-    if (!place.element || !place.result || *place.result >= outcome.results.size()) return nullptr;
-    const auto* tensor = std::get_if<TensorResult>(&outcome.results[*place.result]);
-    return tensor && tensor->elements && is_inexact(tensor->dtype) ? tensor : nullptr;
-  };
-  const TensorResult* subject = tensor_of(evidence.subject);
-  const TensorResult* reference = tensor_of(evidence.reference);
-  if (!subject || !reference || !place.element) return false;
+  const TensorResult* subject = inexact_result(evidence.subject, place);
+  const TensorResult* reference = inexact_result(evidence.reference, place);
+  if (!subject || !reference || !place.element) return HUGE_VAL;
   double largest = 0;
   for (std::int64_t i = 0; i < element_count(reference->sizes); ++i)
     largest = std::max(largest, finite_magnitude(element_at(*reference, i)));
-  return distance(element_at(*subject, *place.element), element_at(*reference, *place.element)) <=
-         kRoundings * float_format(reference->dtype).unit_roundoff() * largest;
+  return distance(element_at(*subject, *place.element), element_at(*reference, *place.element)) /
+         largest;
+}
+
+bool differs_in_last_digits(const Evidence& evidence) {
+  constexpr double kRoundings = 8;
+  const TensorResult* result = inexact_result(evidence.reference, evidence.mismatch.place);
+  return result != nullptr &&
+         relative_error(evidence) <= kRoundings * float_format(result->dtype).unit_roundoff();
 }
 
 std::optional<NoVerdict> part_left_out(const Outcome& subject, const Outcome& reference,

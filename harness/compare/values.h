@@ -38,7 +38,9 @@ std::optional<ValueDifference> first_difference(const TensorResult& subject,
                                                 const TensorResult& reference);
 bool is_within_bounds(const TensorResult& result, const TensorResult& truth, std::int64_t element);
 
-/// Whether the element that is reported is a few roundings off, at the scale of its result.
+/// Of the element that is reported, at the scale of its result. Infinite if it is no inexact one.
+double relative_error(const Evidence& evidence);
+/// Whether that is a few roundings.
 bool differs_in_last_digits(const Evidence& evidence);
 
 /// What a comparison of two outcomes that returned cannot speak for.

@@ -1,6 +1,7 @@
 #include "harness/run/examiner.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "core/passed_call.h"
@@ -212,6 +213,9 @@ void Examiner::examine_in_mode(const Call& call, const Mode& mode, bool at_other
       mode.symbolic && at_other_sizes && verdict.reference.returned() && is_all_on_cpu(call);
   const std::vector<Call> resized = resizes ? resized_variants(call) : std::vector<Call>{};
   verdict.subject = ask(Side::Subject, call, mode, resized);
+  for (Result& result : verdict.subject.results | std::views::take(terms.first_with_values)) {
+    if (auto* tensor = std::get_if<TensorResult>(&result)) tensor->elements.reset();
+  }
   judge(call, mode, resized, verdict);
 }
 

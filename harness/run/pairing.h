@@ -15,13 +15,15 @@ namespace conform {
 /// A subject and a reference. It gives each a call in the form that their capabilities allow.
 class Pairing {
  public:
-  /// What holds for the calls from now on. The fields are those of Request.
+  /// What holds for the calls from now on. All but the last are fields of Request.
   struct Terms {
     double patience = 1;
     Deadline cutoff;
     bool is_alone = false;
     bool is_given = false;
     int gradient_nudge = 0;
+    /// Only the first wrong result is reported, so those before this one go without values.
+    std::size_t first_with_values = 0;
   };
 
   Pairing(Implementation& subject, Implementation& reference)
@@ -31,6 +33,8 @@ class Pairing {
   const Capabilities& subject() const { return subject_.side.capabilities(); }
   const Capabilities& reference() const { return reference_.side.capabilities(); }
   bool has_storage() const { return subject().has_storage && reference().has_storage; }
+  /// Unlike PyTorch's own kernels and compilers, such a side need not share eager's quirks.
+  bool is_foreign_runtime() const { return !has_storage(); }
   Autograd autograd() const { return std::min(subject().autograd, reference().autograd); }
   /// Whether the subject follows its reference to cuda:0.
   bool goes_to_cuda() const;

@@ -29,14 +29,6 @@ std::optional<Call> with_rounded_operands(Call call, const Outcome& reference) {
   return call == given ? std::nullopt : std::optional(std::move(call));
 }
 
-Outcome run_oracle(const Call& call) {
-  thread_local const std::unique_ptr<Implementation> kOracle = make_oracle();
-  if (call.schema->program || !kOracle->covers(*call.schema) ||
-      largest_tensor(call) > kOracle->capabilities().most_elements)
-    return Outcome::declined(Gap::Unsupported, "");
-  return kOracle->run({on_device(call, {}), {}, /*wants_values=*/true});
-}
-
 std::optional<Outcome> ask_oracle(const Call& call) {
   Outcome outcome = run_oracle(call);
   return outcome.returned() ? std::optional(std::move(outcome)) : std::nullopt;
@@ -134,9 +126,12 @@ Comparison without_values(std::vector<Mismatch> found, const std::string& reason
 
 }  // namespace
 
-std::optional<std::string> oracles_refusal(const Call& call) {
-  const Outcome outcome = run_oracle(call);
-  return outcome.status == Status::Rejected ? std::optional(outcome.message) : std::nullopt;
+Outcome run_oracle(const Call& call) {
+  thread_local const std::unique_ptr<Implementation> kOracle = make_oracle();
+  if (call.schema->program || !kOracle->covers(*call.schema) ||
+      largest_tensor(call) > kOracle->capabilities().most_elements)
+    return Outcome::declined(Gap::Unsupported, "");
+  return kOracle->run({on_device(call, {}), {}, /*wants_values=*/true});
 }
 
 Comparison compare_with_truth(Pairing& sides, const Call& call, const Outcome& subject,

@@ -9,8 +9,8 @@ struct Comparison {
   std::optional<NoVerdict> gap;  ///< if values differ, and nothing can say which are right
 };
 
-/// Why the call is invalid, if the oracle has its operator and says so.
-std::optional<std::string> oracles_refusal(const Call& call);
+/// It declines a program, a call that is too large, and an operator that it lacks.
+Outcome run_oracle(const Call& call);
 
 /// `compare`, for any pair. Where neither side gives error bounds and their values differ, the
 /// oracle judges between them, or else further runs of the reference do (docs/tolerance.md).

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "harness/compare/values.h"
+#include "harness/edit/call_edits.h"
 #include "harness/run/examiner.h"
 #include "harness/run/truth.h"
 
@@ -20,6 +21,17 @@ bool may_be_a_scalars_rounding(const Evidence& evidence) {
     return std::isfinite(number) &&
            round_to(std::get<TensorResult>(result).dtype, number) != number;
   });
+}
+
+std::string oracles_doubt(const Evidence& evidence) {
+  const Call& call = evidence.call;
+  if (const Outcome outcome = run_oracle(call); outcome.status == Status::Rejected)
+    return "the oracle refuses this call: " + outcome.message;
+  // Eager returns before its checks if there is nothing to compute.
+  if (evidence.mismatch.kind != Kind::RejectsValid || !has_empty_tensor(call)) return {};
+  const Outcome filled = run_oracle(with_size_replaced(call, 0, 1, Follow::Extents));
+  if (!filled.refused()) return {};
+  return "eager takes this call only because it is empty. With elements: " + filled.message;
 }
 
 }  // namespace
@@ -47,15 +59,13 @@ std::string Examiner::doubt_about(const Evidence& evidence) {
   if (kind == Kind::Crash && (evidence.subject.refused() || evidence.reference.refused()))
     return "the other side refuses this call";
   if (!evidence.subject.doubt.empty()) return evidence.subject.doubt;
-  // Eager takes some invalid calls, and then reads and writes wherever they point. Only PyTorch's
-  // own kernels must describe such results as it does.
+  // Eager takes some invalid calls, and then reads and writes wherever they point.
   const bool is_of_data = kind == Kind::Value || evidence.reference.status == Status::Crashed;
-  if ((is_of_data || !has_storage()) && !reference().has_own_device()) {
-    if (const auto reason = oracles_refusal(evidence.call))
-      return "the oracle refuses this call: " + *reason;
+  const bool is_against_eager = !reference().gives_bounds && !reference().has_own_device();
+  if (is_against_eager && (is_of_data || is_foreign_runtime())) {
+    if (std::string doubt = oracles_doubt(evidence); !doubt.empty()) return doubt;
   }
-  // PyTorch's own compilers must round as eager does. Another's runtime need not.
-  if (!has_storage() && !reference().gives_bounds && may_be_a_scalars_rounding(evidence))
+  if (is_foreign_runtime() && !reference().gives_bounds && may_be_a_scalars_rounding(evidence))
     return "only the last digits differ, as they do if one side rounds a scalar to the dtype";
   if (evidence.subject.returned()) return {};
   const std::optional<Outcome> refusal = refusal_of_fake_kernel(evidence.call);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <ranges>
 
 #include "harness/compare/values.h"
 #include "harness/edit/call_edits.h"
@@ -164,31 +163,6 @@ Oddities oddities_of(const Evidence& evidence) {
   if (evidence.intermittent) traits.insert("luck");
   if (!garbage_reason(evidence, /*only_when_tampered=*/false).empty()) traits.insert("garbage");
   return weighed(traits);
-}
-
-Evidence magnified(Evidence slight, const Show& show) {
-  constexpr std::int64_t kMostTries = 3;
-  constexpr std::int64_t kLongest = 4096;
-  if (!differs_in_last_digits(slight)) return slight;
-  Dims sizes = distinct_sizes(slight.call);
-  std::erase_if(sizes, [](std::int64_t size) { return size < 2; });
-  std::ranges::sort(sizes, std::greater());
-  for (const std::int64_t size : sizes | std::views::take(kMostTries)) {
-    for (std::int64_t length = kLongest; length > size; length /= 2) {
-      Call step = with_size_replaced(slight.call, size, length, Follow::Extents);
-      if (largest_tensor(step) > kLargestDrawn) continue;
-      for_each_value(step, [&](const Parameter& parameter, Value& item) {
-        if (parameter.name == "kernel_size" && item == Value(size)) item = length;
-      });
-      for (const auto& slot : inputs_of(step)) with_varied_values(*slot.parameter, *slot.spec);
-      std::optional<Evidence> shown = show(step);
-      if (shown && oddities_of(*shown).weight < oddities_of(slight).weight &&
-          !differs_in_last_digits(*shown))
-        return *std::move(shown);
-      break;
-    }
-  }
-  return slight;
 }
 
 Evidence grown(Evidence minimal, const Show& show, int most_tries) {

@@ -22,7 +22,4 @@ using Show = std::function<std::optional<Evidence>(const Call&)>;
 /// Grows a minimal case towards an ordinary one, in at most `most_tries` of `show`.
 Evidence grown(Evidence minimal, const Show& show, int most_tries);
 
-/// An error in the last digits may add up along a dimension. Gives a case in which it has, if any.
-Evidence magnified(Evidence slight, const Show& show);
-
 }  // namespace conform

@@ -4,8 +4,10 @@
 namespace conform::oracle {
 namespace {
 
-/// A negative exponent gives what is left of the reciprocal: 0, unless the base is 1 or -1.
+/// A negative exponent gives what is left of the reciprocal: 0, unless the base is 1 or -1. Zero
+/// has no reciprocal.
 Int power(Int base, Int exponent) {
+  if (exponent.value < 0 && base.value == 0) return Int::unknown();
   if (exponent.value < 0 && base.value != 1 && base.value != -1) return 0;
   Int result = 1;
   for (std::uint64_t bits = exponent.bits(); bits != 0; bits >>= 1U, base *= base) {

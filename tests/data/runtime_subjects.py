@@ -41,8 +41,21 @@ class Traced(torch_conform.Runtime):
 
 @torch_conform.subject("sloppy", has_strides=False)
 def sloppy(op, args, kwargs):
-    """It sums in the input's dtype, and its cosines are a little too large."""
+    """It sums in the input's dtype, subtracts squares, and is otherwise careless."""
     result = op(*args, **kwargs)
+    if op is aten.grid_sampler_2d.default and args[0].dtype != args[1].dtype:
+        raise TypeError("the dtypes differ")
+    if op is aten.grid_sampler_2d.default and not len(args[0]):
+        raise ValueError("there is no batch")
+    if op is aten.pow.Scalar:
+        return result + 1
+    if op is aten.mm.default:
+        return sum(map(torch.outer, args[0].T, args[1]), torch.zeros_like(result))
+    if op is aten.avg_pool1d.default:
+        (size,) = args[1]
+        return sum(args[0].unfold(-1, size, size).unbind(-1)) / size
+    if op is aten.var.correction:
+        return args[0].square().mean() - args[0].mean().square()
     if op is aten.sum.default and result.dtype == args[0].dtype:
         return sum(args[0].flatten(), torch.zeros_like(result))
     if op is aten.cos.default and result.dtype == torch.float16:

@@ -1,9 +1,17 @@
 """Runtimes and devices as subjects."""
 
+import re
+
 import pytest
+import torch
 from conftest import DATA, cpp_library, run_scripts, tensor, write_cases
 
 RUNTIMES = ("--import", DATA / "runtime_subjects.py")
+
+
+def error_in(message):
+    got, expected = re.search(r"is (\S+), but the reference has ([^\s;]+)", message).groups()
+    return abs(float(got) / float(expected) - 1)
 
 
 def test_a_planted_dtype_mistake_is_the_only_finding_and_shows_in_the_table(conform):
@@ -86,6 +94,51 @@ def test_the_ordinary_case_of_a_wrong_value_shows_more_than_a_rounding_if_any_do
     assert run.repro({"repro": "reported.py"}).returncode == 1
 
 
+def test_a_slight_error_is_shown_in_a_long_sum_or_far_from_zero(conform, tmp_path):
+    def halves(*sizes, values):
+        return tensor(*sizes, dtype="float16", values=values)
+
+    terms = [1.0, 2**-11, 2**-11, 2**-11]
+    calls = [
+        ("aten::mm", {"self": halves(1, 4, values=terms), "mat2": halves(4, 1, values=[1.0] * 4)}),
+        ("aten::avg_pool1d", {"self": halves(1, 4, values=terms), "kernel_size": [4]}),
+        ("aten::var.correction", {"self": tensor(2, values=[1.1, 1.3]), "correction": 0}),
+    ]
+    cases = write_cases(tmp_path / "cases", calls)
+    run = conform("replay", cases, *RUNTIMES, "--subject", "sloppy")
+    assert len(run.findings(kind="value")) == len(calls)
+    for finding in run.findings():
+        assert error_in(finding["message"]) < 0.002
+        report = (run.out / finding["case"]).with_name("bug.md").read_text()
+        assert error_in(report.partition("```text")[2]) > 0.01
+
+
+def test_a_slight_error_of_a_later_result_is_shown_though_the_first_then_fails(conform, tmp_path):
+    pytest.importorskip("executorch")
+    call = {"input": tensor(2, values=[-1.0, -1.5660793]), "normalized_shape": [2], "eps": 0.0}
+    calls = [("aten::native_layer_norm", call | {"weight": None, "bias": None})]
+    run = conform("replay", write_cases(tmp_path / "cases", calls), "--subject", "executorch")
+    (finding,) = run.findings()
+    shown = (run.out / finding["case"]).with_name("bug.md").read_text().partition("```text")[2]
+    assert "values of result 2" in shown and error_in(finding["message"]) < 0.01 < error_in(shown)
+
+
+def test_an_integer_zero_may_have_any_reciprocal_and_no_other_may(conform, tmp_path):
+    for base in (0, 2):
+        args = {"self": base, "exponent": tensor(1, dtype="int64", values=[-1])}
+        cases = write_cases(tmp_path / "cases", [("aten::pow.Scalar", args)])
+        run = conform("replay", cases, *RUNTIMES, "--subject", "sloppy")
+        assert bool(run.findings()) == (base == 2)
+        assert run.entry("aten::pow.Scalar")["compared"] == 1
+
+
+def test_a_call_that_eager_takes_only_because_it_is_empty_is_garbage(conform):
+    flags = ("--subject", "sloppy", "--op", "grid_sampler_2d.default", "--cases", 3000)
+    refusals = conform(*RUNTIMES, *flags).findings(kind="rejects-valid")
+    severities = {one["message"].rpartition(": ")[2]: one["severity"] for one in refusals}
+    assert severities == {"the dtypes differ": "low", "there is no batch": "medium"}
+
+
 def test_a_limit_that_executorch_states_is_no_finding(conform, tmp_path):
     pytest.importorskip("executorch")
     in_one_dimension = {
@@ -102,9 +155,10 @@ def test_a_limit_that_executorch_states_is_no_finding(conform, tmp_path):
         ("aten::clone", {"self": tensor(1, 2, 1, 1, 2), "memory_format": "channels_last_3d"}),
         ("aten::cumsum", {"self": tensor(), "dim": 0}),
         ("aten::grid_sampler_2d", after_a_harmless_complaint),
+        ("aten::mean", {"self": tensor(2), "dtype": "complex64"}),
     ]
     run = conform("replay", write_cases(tmp_path / "cases", calls), "--subject", "executorch")
-    for op in ("aten::convolution_backward", "aten::clone", "aten::grid_sampler_2d"):
+    for op in ("aten::convolution_backward", "aten::clone", "aten::grid_sampler_2d", "aten::mean"):
         assert run.entry(op)["no_verdict"] == {"unsupported": 1}
     (finding,) = run.findings()
     assert (finding["op"], finding["kind"]) == ("aten::cumsum.default", "rejects-valid")
@@ -125,6 +179,14 @@ def test_a_fault_of_pytorchs_own_export_is_not_executorchs(conform, tmp_path):
     no_results = run.entry("aten::split_with_sizes", subject="executorch")
     assert no_results["no_verdict"] == {"unsupported": 1}
     assert "torch.export fails by itself" in (run.out / "summary.json").read_text()
+
+
+def test_a_failure_on_a_module_that_pytorch_can_export_is_executorchs():
+    from torch_conform.worker.subjects.executorch import declining_what_is_not_its_fault
+
+    lowering = declining_what_is_not_its_fault(torch.nn.ReLU(), (torch.ones(2),))
+    with pytest.raises(KeyError), lowering:
+        raise KeyError("in a pass")
 
 
 def test_a_refusal_that_executorch_means_is_known_and_no_other_is(conform, tmp_path):

@@ -127,10 +127,10 @@ def may_use_the_gpu(one: subject.Subject) -> bool:
 
 
 def versions_of(sides: list[str]) -> Iterator[str]:
-    """Of those that are named after a package."""
-    for name in sides:
-        with contextlib.suppress(importlib.metadata.PackageNotFoundError, ValueError):
-            yield f"{name} version: {importlib.metadata.version(name)}"
+    used = (one for name, one in subject.SUBJECTS.items() if name in sides)
+    for package in (package for one in used for package in one.packages):
+        with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+            yield f"{package} version: {importlib.metadata.version(package)}"
 
 
 def environment() -> list[str]:

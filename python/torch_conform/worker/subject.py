@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from .errors import Gap, Reply, declined, failure
+from .packages import absent_packages
 
 Kernel = TypeVar("Kernel")
 
@@ -58,7 +59,9 @@ class Subject:
     stages: Sequence[str] = ()
     #: It has only the operators with this tag.
     needs_tag: str = ""
-    #: Why it cannot run in this interpreter, if so.
+    #: It cannot run without them, and bug reports give their versions.
+    packages: Sequence[str] = ()
+    #: Why else it cannot run in this interpreter, if so.
     obstacle: Callable[[], str | None] = lambda: None
     #: Slow set-up, done before the fork for a run that names it. It may return a note for the user.
     prepare: Callable[[], str | None] = lambda: None
@@ -82,7 +85,7 @@ class Subject:
     def announcement(self) -> dict[str, Any]:
         facts = {key: value for key, value in vars(self).items() if not callable(value)}
         facts |= {key: list(map(asdict, facts[key])) for key in ("modes", "cheaper_modes")}
-        return facts | {"obstacle": self.obstacle()}
+        return facts | {"obstacle": absent_packages(*self.packages) or self.obstacle()}
 
 
 class Subjects(dict[str, Subject]):
@@ -107,6 +110,8 @@ def subject(name: str, **capabilities: Any) -> Callable[[Kernel], Kernel]:
             raise TypeError(f"the subject {name} must be a function of (op, args, kwargs)")
         if unknown := capabilities.keys() - Subject.__annotations__.keys():
             raise TypeError(f"the subject {name} has the unknown option {min(unknown)}")
+        if isinstance(capabilities.get("packages"), str):
+            raise TypeError(f"the packages of the subject {name} must be a list of names")
         usual = run.capabilities() if hasattr(run, "capabilities") else {}
         SUBJECTS[name] = Subject(name, run, **usual | capabilities)
         return run

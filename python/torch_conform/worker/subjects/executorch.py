@@ -15,7 +15,7 @@ import torch
 from torch.utils._pytree import tree_leaves
 
 from ..errors import first_line_of
-from ..packages import absent_packages, keep_export_tables
+from ..packages import keep_export_tables
 from ..runtime import Runtime
 from ..subject import subject
 
@@ -45,9 +45,8 @@ def filling(size: int) -> Any:
     return exir.to_edge(torch.export.export(Filling(), ())).exported_program()
 
 
-def arena_size(graph: torch.fx.Graph) -> int:
-    values = tree_leaves([node.meta.get("val") for node in graph.nodes])
-    sizes = [x.numel() * x.itemsize if torch.is_tensor(x) else 0 for x in values]
+def arena_size(tensors: list[torch.Tensor]) -> int:
+    sizes = [x.numel() * x.itemsize for x in tensors]
     if not all(isinstance(size, int) for size in sizes):
         raise NotImplementedError("a size depends on data")
     return 1 << max(sum(size + ALIGNMENT for size in sizes).bit_length(), LEAST_ARENA_BITS)
@@ -65,8 +64,21 @@ def is_computed(node: Any) -> bool:
     )
 
 
+def error_from(log: list[str], error: RuntimeError, is_complex: bool) -> Exception:
+    lines = [LOG_PREFIX.sub("", x).strip() for x in log if "cpuinfo" not in x]
+    # A kernel may log a check that it then gets round.
+    for line in filter(UNSUPPORTED.search, (*lines, str(error))):
+        return NotImplementedError(line)
+    checks = [BARE_CHECK.sub(r": \1", x) for x in lines if x.startswith("Check failed")]
+    reason = [*checks, *lines, str(error)][0]
+    # Few kernels have a complex form, and the others just fail their check of dtypes.
+    if is_complex and "type" in reason.lower():
+        return NotImplementedError(f"it has no complex form: {reason}")
+    return RuntimeError(reason)
+
+
 @contextlib.contextmanager
-def with_runtimes_log() -> Iterator[None]:
+def with_runtimes_log(is_complex: bool = False) -> Iterator[None]:
     """Its errors are bare numbers, and only its log has the reason."""
     usual = os.dup(2)
     with tempfile.TemporaryFile("w+", errors="replace") as log:
@@ -75,11 +87,7 @@ def with_runtimes_log() -> Iterator[None]:
             yield
         except RuntimeError as error:
             log.seek(0)
-            lines = [LOG_PREFIX.sub("", x).strip() for x in log if "cpuinfo" not in x]
-            # A kernel may log a check that it then gets round.
-            for line in filter(UNSUPPORTED.search, (*lines, str(error))):
-                raise NotImplementedError(line) from None
-            raise RuntimeError(BARE_CHECK.sub(r": \1", lines[0]) if lines else str(error)) from None
+            raise error_from(list(log), error, is_complex) from None
         finally:
             os.dup2(usual, 2)
             os.close(usual)
@@ -116,7 +124,7 @@ def build_once() -> None:
     ExecuTorch()(torch.ops.aten.neg.default, [torch.ones(2)], {})
 
 
-@subject("executorch", obstacle=lambda: absent_packages("executorch"), prepare=build_once)
+@subject("executorch", packages=("executorch",), prepare=build_once)
 class ExecuTorch(Runtime):
     def build(self, module: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> Any:
         from executorch import exir, runtime
@@ -124,16 +132,19 @@ class ExecuTorch(Runtime):
         bypassed = NotImplementedError("the export leaves the runtime no kernel to run")
         with declining_what_is_not_its_fault(module, inputs):
             edge = exir.to_edge(torch.export.export(module, inputs)).exported_program()
-            if not (count := len(edge.graph_signature.user_outputs)):
-                raise bypassed
-            methods = {"forward": edge, "fill": copy.deepcopy(filling(arena_size(edge.graph)))}
+        if not (count := len(edge.graph_signature.user_outputs)):
+            raise bypassed
+        values = tree_leaves([node.meta.get("val") for node in edge.graph.nodes])
+        held = list(filter(torch.is_tensor, values))
+        methods = {"forward": edge, "fill": copy.deepcopy(filling(arena_size(held)))}
+        with declining_what_is_not_its_fault(module, inputs):
             built = exir.EdgeProgramManager(methods).to_executorch()
         outputs = built.exported_program().graph.output_node().args[0][-count:]
         with with_runtimes_log():
             program = runtime.Runtime.get().load_program(built.buffer)
 
         def run(*tensors: torch.Tensor) -> list[Any]:
-            with with_runtimes_log():
+            with with_runtimes_log(any(x.is_complex() for x in held)):
                 # A method does not keep its program's bytes alive.
                 program.load_method("fill").execute([])
                 results = program.load_method("forward").execute(tensors)[-count:]

@@ -11,7 +11,6 @@ import torch
 from ..errors import Gap, Reply, declined, failure, first_line_of
 from ..functions import as_function
 from ..onnx_export import Export, Function, Tensors, import_runtime, keep_tables, sizes_of
-from ..packages import absent_packages
 from ..subject import Call, subject
 
 MOST_SIGNATURES_KEPT = 32
@@ -127,7 +126,7 @@ def export_once() -> None:
     has_strides=False,
     usual_cases=480,
     compiles=True,
-    obstacle=lambda: absent_packages("onnx", "onnxscript", "onnxruntime"),
+    packages=("onnx", "onnxscript", "onnxruntime"),
     prepare=export_once,
     sort_error=sort_error,
     run_many=Exports().run_many,
