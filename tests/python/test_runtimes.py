@@ -58,6 +58,17 @@ def test_any_device_is_a_subject_by_its_name(conform, tmp_path):
     assert run.entry("aten::abs")["agreed"] > 50
 
 
+@pytest.mark.parametrize(
+    "packages, error", [(["torch", "nowhere"], "lacks nowhere;"), ("torch", "a list of names")]
+)
+def test_a_subject_whose_packages_are_amiss_is_an_error(conform, tmp_path, packages, error):
+    (tmp_path / "mine.py").write_text(
+        f"import torch_conform\ntorch_conform.subject('mine', packages={packages!r})(print)\n"
+    )
+    run = conform("--import", tmp_path / "mine.py", "--subject", "mine", "--op", "neg.default")
+    assert run.status == 2 and error in run.stderr
+
+
 def test_a_device_that_is_not_here_is_an_error(conform):
     run = conform("--op", "neg.default", "--subject", "torch-mps")
     assert run.status == 2 and "sees no mps device" in run.stderr

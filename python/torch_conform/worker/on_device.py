@@ -8,7 +8,6 @@ import torch
 
 from .devices import call_on, moved
 from .errors import pytorch_failure
-from .subject import Subject
 
 
 class OnDevice:
@@ -25,7 +24,7 @@ class OnDevice:
         return returned
 
 
-def subject_on(name: str) -> Subject:
+def subject_fields(name: str) -> dict[str, Any]:
     """For a name such as torch-mps. Raises KeyError if that is no device's."""
     kind = name.removeprefix("torch-")
     try:
@@ -41,7 +40,10 @@ def subject_on(name: str) -> Subject:
         )
         return None if is_available() else f"this PyTorch sees no {kind} device"
 
-    run = type("OnDevice", (OnDevice,), {"device": str(device)})
-    return Subject(
-        name, run, devices="own", usual_cases=500, obstacle=obstacle, sort_error=pytorch_failure
-    )
+    return {
+        "run": type("OnDevice", (OnDevice,), {"device": str(device)}),
+        "devices": "own",
+        "usual_cases": 500,
+        "obstacle": obstacle,
+        "sort_error": pytorch_failure,
+    }

@@ -91,9 +91,9 @@ class Subject:
 class Subjects(dict[str, Subject]):
     def __missing__(self, name: str) -> Subject:
         """There is one for each device that PyTorch knows by now."""
-        from .on_device import subject_on
+        from .on_device import subject_fields
 
-        self[name] = subject_on(name)
+        self[name] = Subject(name, **subject_fields(name))
         return self[name]
 
 
