@@ -131,7 +131,9 @@ std::vector<std::pair<std::string, std::string>> remarks_on(const Finding& findi
   if (finding.proof) remarks.emplace_back("impact", impact_text(finding));
   if (has_ordinary_file(finding))
     remarks.emplace_back("ordinary", clipped(call_text(finding.ordinary().call), 4 * kLineWidth));
-  if (!finding.garbage.empty()) remarks.emplace_back("garbage", finding.garbage);
+  if (!finding.garbage.empty())
+    remarks.emplace_back(why_minor(finding) == "rounding" ? "rounding" : "garbage",
+                         finding.garbage);
   if (finding.evidence.moved) {
     remarks.emplace_back(
         "moved", "one side ran on the CPU, and its devices follow from the arguments' devices");

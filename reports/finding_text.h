@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/roundings.h"
 #include "core/run_results.h"
 #include "reports/layout.h"
 
@@ -30,6 +31,8 @@ std::string triage_text(const Triage& triage);
 
 /// In a word or two, for a finding that has a `garbage`.
 inline std::string_view why_minor(const Finding& finding) {
+  if (finding.garbage == kScalarsRounding || finding.garbage == kStepsInHalfPrecision)
+    return "rounding";
   return finding.evidence.moved || finding.kind() == Kind::Missing ? "assumed" : "garbage input";
 }
 

@@ -119,6 +119,7 @@ void diagnose(Examiner& examiner, Finding& finding, const Evidence* seen) {
   ordinary.is_given |= finding.evidence.is_given;
   finding.garbage = garbage_reason(ordinary, finding.only_when_tampered);
   const Oddities oddities = oddities_of(ordinary);
+  if (finding.garbage.empty()) finding.garbage = examiner.doubt_about_a_rounding(ordinary);
   Diagnosis& diagnosis =
       finding.diagnosis.emplace(Diagnosis{.oddities = oddities.names, .oddness = oddities.weight});
   if (ordinary.call != finding.evidence.call) diagnosis.ordinary = std::move(ordinary);

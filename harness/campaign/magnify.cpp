@@ -32,17 +32,22 @@ bool holds_lengths(const Parameter& parameter) {
          (role == Role::Other && parameter.type.base == BaseType::SymInt);
 }
 
-/// Multiplies at most one size of each tensor and each list of lengths. The digits of `way` say
-/// which. Null if there are not so many ways.
+/// Raises at most one size of each tensor and each list of lengths. The digits of `way` say
+/// which, and how. Null if there are not so many ways.
 std::optional<Call> lengthened(Call call, std::int64_t way, std::int64_t factor) {
   const auto next_of = [&](std::int64_t count) {
     return std::exchange(way, way / (count + 1)) % (count + 1) - 1;
+  };
+  // Groups and strides tie sizes by a ratio, and padding by a difference.
+  const bool keeps_ratios = next_of(1) < 0;
+  const auto raised = [&](std::int64_t size) {
+    return keeps_ratios ? size * factor : size + 2 * factor;
   };
   for (const auto& slot : call.tensors()) {
     Dims sizes = slot.spec->sizes;
     const std::int64_t dim = next_of(std::ssize(sizes));
     if (dim < 0) continue;
-    sizes[dim] *= factor;
+    sizes[dim] = raised(sizes[dim]);
     *slot.spec = with_sizes(*slot.spec, sizes);
   }
   for (std::size_t i = 0; i < call.arguments.size(); ++i) {
@@ -53,7 +58,7 @@ std::optional<Call> lengthened(Call call, std::int64_t way, std::int64_t factor)
       if (length > 0 && length <= kLargestDrawn) lengths.push_back(&item);
     });
     if (const std::int64_t at = next_of(std::ssize(lengths)); at >= 0)
-      *lengths[at] = lengths[at]->as<Scalar>().to_int() * factor;
+      *lengths[at] = raised(lengths[at]->as<Scalar>().to_int());
   }
   return way == 0 ? std::optional(std::move(call)) : std::nullopt;
 }
@@ -73,18 +78,19 @@ double widest_bound(const Call& call, std::size_t result) {
 
 /// The oracle tells which sizes must change together, and which of them make a sum longer.
 std::vector<Call> with_longer_sums(const Call& call, std::size_t result) {
-  constexpr std::int64_t kMostWays = 10'000;
-  constexpr std::size_t kMostCalls = 3;
+  constexpr std::int64_t kMostWays = 20'000;
+  constexpr std::size_t kMostCalls = 4;
   const double usual = widest_bound(call, result);
-  std::multimap<double, std::int64_t, std::greater<>> ways;
+  // The widest bound may allow for a habit of eager's, so a few unlike ones are tried.
+  std::map<int, std::int64_t, std::greater<>> ways;
   for (std::int64_t way = 1; way < kMostWays && usual > 0; ++way) {
     const std::optional<Call> longer = lengthened(call, way, kLeastFactor);
     if (!longer) break;
-    if (const double bound = widest_bound(*longer, result); bound > 1.5 * usual)
-      ways.emplace(bound, way);
+    if (const double gain = widest_bound(*longer, result) / usual; gain > 1.5)
+      ways.try_emplace(std::ilogb(gain), way);
   }
   std::vector<Call> calls;
-  for (const auto& [bound, way] : ways) {
+  for (const auto& [gain, way] : ways) {
     if (calls.size() == kMostCalls) break;
     for (std::int64_t factor = kLeastFactor; factor <= kMostFactor; factor *= 2) {
       std::optional<Call> longer = lengthened(call, way, factor);

@@ -37,12 +37,6 @@ double distance(const Scalar& a, const Scalar& b) {
                     apart(a.to_complex().imag(), b.to_complex().imag()));
 }
 
-const TensorResult* inexact_result(const Outcome& outcome, const Place& place) {
-  if (!place.result || *place.result >= outcome.results.size()) return nullptr;
-  const auto* tensor = std::get_if<TensorResult>(&outcome.results[*place.result]);
-  return tensor && tensor->elements && is_inexact(tensor->dtype) ? tensor : nullptr;
-}
-
 }  // namespace
 
 double finite_magnitude(const Scalar& value) {
@@ -120,11 +114,18 @@ bool is_within_bounds(const TensorResult& result, const TensorResult& truth, std
                 tolerance_around(finite_magnitude(exact), bound, truth.dtype), truth.dtype);
 }
 
+const TensorResult* inexact_result(const Outcome& outcome, const Place& place) {
+  if (!place.result || *place.result >= outcome.results.size()) return nullptr;
+  const auto* tensor = std::get_if<TensorResult>(&outcome.results[*place.result]);
+  return tensor && tensor->elements && is_inexact(tensor->dtype) ? tensor : nullptr;
+}
+
 double relative_error(const Evidence& evidence) {
   const Place& place = evidence.mismatch.place;
   const TensorResult* subject = inexact_result(evidence.subject, place);
   const TensorResult* reference = inexact_result(evidence.reference, place);
-  if (!subject || !reference || !place.element) return HUGE_VAL;
+  if (!subject || !reference || !place.element || subject->sizes != reference->sizes)
+    return HUGE_VAL;
   double largest = 0;
   for (std::int64_t i = 0; i < element_count(reference->sizes); ++i)
     largest = std::max(largest, finite_magnitude(element_at(*reference, i)));
@@ -134,7 +135,7 @@ double relative_error(const Evidence& evidence) {
 
 bool differs_in_last_digits(const Evidence& evidence) {
   constexpr double kRoundings = 8;
-  const TensorResult* result = inexact_result(evidence.reference, evidence.mismatch.place);
+  const TensorResult* result = inexact_result(evidence.subject, evidence.mismatch.place);
   return result != nullptr &&
          relative_error(evidence) <= kRoundings * float_format(result->dtype).unit_roundoff();
 }

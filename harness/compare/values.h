@@ -38,6 +38,8 @@ std::optional<ValueDifference> first_difference(const TensorResult& subject,
                                                 const TensorResult& reference);
 bool is_within_bounds(const TensorResult& result, const TensorResult& truth, std::int64_t element);
 
+/// The result at that place, if it has values and they are floating or complex.
+const TensorResult* inexact_result(const Outcome& outcome, const Place& place);
 /// Of the element that is reported, at the scale of its result. Infinite if it is no inexact one.
 double relative_error(const Evidence& evidence);
 /// Whether that is a few roundings.

@@ -78,6 +78,8 @@ class Examiner : public Pairing {
   std::string constants_in_source(const Call& call);
   /// What goes into `Evidence::doubt`.
   std::string doubt_about(const Evidence& evidence);
+  /// Why a finding may be harmless, if even its worst case is off by so little.
+  std::string doubt_about_a_rounding(const Evidence& worst) const;
   /// What the other build does with the case of this mismatch.
   std::optional<Since> since_of(const Evidence& evidence) const;
 

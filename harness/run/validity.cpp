@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/roundings.h"
 #include "harness/compare/values.h"
 #include "harness/edit/call_edits.h"
 #include "harness/run/examiner.h"
@@ -13,14 +14,21 @@ namespace {
 
 /// Eager rounds some operators' scalars to the result's dtype and not others', by no rule.
 bool may_be_a_scalars_rounding(const Evidence& evidence) {
-  if (!evidence.call.schema->has_tag("pointwise") || !differs_in_last_digits(evidence))
+  const Call& call = evidence.call;
+  const TensorResult* result = inexact_result(evidence.reference, evidence.mismatch.place);
+  if (evidence.mismatch.kind != Kind::Value || !call.schema->has_tag("pointwise") ||
+      result == nullptr)
     return false;
-  const Result& result = evidence.reference.results[evidence.mismatch.place.result.value_or(0)];
-  return std::ranges::any_of(evidence.call.arguments, [&](const Value& value) {
+  const auto is_rounded = [&](const Value& value) {
     const double number = value.is<Scalar>() ? value.as<Scalar>().to_double() : 0;
-    return std::isfinite(number) &&
-           round_to(std::get<TensorResult>(result).dtype, number) != number;
-  });
+    return std::isfinite(number) && round_to(result->dtype, number) != number;
+  };
+  if (std::ranges::none_of(call.arguments, is_rounded)) return false;
+  if (differs_in_last_digits(evidence)) return true;
+  // At a step, as of a remainder, that rounding makes all the difference.
+  Evidence unrounded = evidence;
+  unrounded.reference = run_oracle(with_dtype_replaced(call, result->dtype, DType::Float64));
+  return differs_in_last_digits(unrounded);
 }
 
 std::string oracles_doubt(const Evidence& evidence) {
@@ -55,6 +63,8 @@ std::string Examiner::constants_in_source(const Call& call) {
 
 std::string Examiner::doubt_about(const Evidence& evidence) {
   const Kind kind = evidence.mismatch.kind;
+  if (is_foreign_runtime() && !reference().gives_bounds && may_be_a_scalars_rounding(evidence))
+    return std::string(kScalarsRounding);
   if (severity(kind) == Severity::Low || terms.is_given) return {};
   if (kind == Kind::Crash && (evidence.subject.refused() || evidence.reference.refused()))
     return "the other side refuses this call";
@@ -65,12 +75,20 @@ std::string Examiner::doubt_about(const Evidence& evidence) {
   if (is_against_eager && (is_of_data || is_foreign_runtime())) {
     if (std::string doubt = oracles_doubt(evidence); !doubt.empty()) return doubt;
   }
-  if (is_foreign_runtime() && !reference().gives_bounds && may_be_a_scalars_rounding(evidence))
-    return "only the last digits differ, as they do if one side rounds a scalar to the dtype";
   if (evidence.subject.returned()) return {};
   const std::optional<Outcome> refusal = refusal_of_fake_kernel(evidence.call);
   if (!refusal || (kind != Kind::Crash && !refusal->is_deliberate)) return {};
   return "the fake kernel's own check refuses this call: " + refusal->message;
+}
+
+std::string Examiner::doubt_about_a_rounding(const Evidence& worst) const {
+  constexpr double kRoundings = 4;
+  const TensorResult* result = inexact_result(worst.subject, worst.mismatch.place);
+  if (!is_foreign_runtime() || reference().gives_bounds || result == nullptr ||
+      (result->dtype != DType::Float16 && result->dtype != DType::BFloat16) ||
+      relative_error(worst) > kRoundings * float_format(result->dtype).unit_roundoff())
+    return {};
+  return std::string(kStepsInHalfPrecision);
 }
 
 }  // namespace conform

@@ -47,6 +47,10 @@ def sloppy(op, args, kwargs):
         raise TypeError("the dtypes differ")
     if op is aten.grid_sampler_2d.default and not len(args[0]):
         raise ValueError("there is no batch")
+    if op is aten.sigmoid.default:
+        return 1 / (1 + (-args[0]).exp())
+    if op is aten.tanh.default:
+        return result * (1 + 2**-8)
     if op is aten.pow.Scalar:
         return result + 1
     if op is aten.mm.default:

@@ -84,9 +84,9 @@ def test_a_product_over_nothing_is_reached_from_the_name(conform):
 
 def test_a_runtime_may_round_a_scalar_otherwise_but_not_narrow_one(conform):
     pytest.importorskip("executorch")
-    ops = ("--op", "leaky_relu.default", "pow.Scalar", "--subject", "executorch")
+    ops = ("--op", "leaky_relu.default", "pow.Scalar", "fmod.Scalar", "--subject", "executorch")
     halves = conform(*ops, "--dtype", "float16").findings(kind="value")
-    assert len({one["op"] for one in halves}) == 2
+    assert len({one["op"] for one in halves}) == 3
     assert {one["severity"] for one in halves} == {"low"}
     doubles = conform("--op", "remainder.Scalar", "--subject", "executorch", "--dtype", "float64")
     assert doubles.findings(kind="value", severity="high")
@@ -132,6 +132,14 @@ def test_a_slight_error_of_a_later_result_is_shown_though_the_first_then_fails(c
     (finding,) = run.findings()
     shown = (run.out / finding["case"]).with_name("bug.md").read_text().partition("```text")[2]
     assert "values of result 2" in shown and error_in(finding["message"]) < 0.01 < error_in(shown)
+
+
+def test_steps_in_half_precision_are_minor_only_while_they_cost_a_few_roundings(conform):
+    flags = ("--op", "sigmoid.default", "tanh.default", "sum.default", "--dtype", "float16")
+    run = conform(*RUNTIMES, "--subject", "sloppy", *flags)
+    severities = {one["op"][6:9]: one["severity"] for one in run.findings(kind="value")}
+    assert severities == {"sig": "low", "tan": "high", "sum": "high"}
+    assert "[rounding]" in run.stdout
 
 
 def test_an_integer_zero_may_have_any_reciprocal_and_no_other_may(conform, tmp_path):
