@@ -200,6 +200,18 @@ def test_a_fault_of_pytorchs_own_export_is_not_executorchs(conform, tmp_path):
     assert "torch.export fails by itself" in (run.out / "summary.json").read_text()
 
 
+def test_a_wrong_dtype_is_executorchs_only_if_its_own_passes_make_it(conform, tmp_path):
+    pytest.importorskip("executorch")
+    scattering = {"self": tensor(2, 2, dtype="int64"), "src": tensor(2), "dim": 0, "index": 0}
+    calls = [
+        ("aten::select_scatter", scattering),
+        ("aten::mul.Tensor", {"self": tensor(dtype="int8"), "other": 2}),
+    ]
+    run = conform("replay", write_cases(tmp_path / "cases", calls), "--subject", "executorch")
+    assert [(one["op"], one["kind"]) for one in run.findings()] == [("aten::mul.Tensor", "dtype")]
+    assert "by itself gives another dtype" in run.entry("aten::select_scatter")["reason"]
+
+
 def test_a_failure_on_a_module_that_pytorch_can_export_is_executorchs():
     from torch_conform.worker.subjects.executorch import declining_what_is_not_its_fault
 

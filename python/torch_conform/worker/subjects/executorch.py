@@ -116,6 +116,19 @@ def declining_what_is_not_its_fault(
         raise
 
 
+def result_types(program: Any, count: int) -> list[Any]:
+    nodes = program.graph.output_node().args[0][-count:]
+    values = [node.meta.get("val") if isinstance(node, torch.fx.Node) else node for node in nodes]
+    return [(x.dtype, str(x.shape)) if torch.is_tensor(x) else None for x in values]
+
+
+def spoilt_by_pytorch(exported: Any, edge: Any, count: int) -> list[bool]:
+    """Which results get another dtype or other sizes from PyTorch's own decompositions."""
+    right, lowered = result_types(exported, count), result_types(edge, count)
+    alone = right if lowered == right else result_types(exported.run_decompositions(), count)
+    return [a != b == c for a, b, c in zip(right, lowered, alone, strict=True)]
+
+
 def build_once() -> None:
     from executorch.extension.pybindings import portable_lib
 
@@ -131,15 +144,22 @@ class ExecuTorch(Runtime):
 
         bypassed = NotImplementedError("the export leaves the runtime no kernel to run")
         with declining_what_is_not_its_fault(module, inputs):
-            edge = exir.to_edge(torch.export.export(module, inputs)).exported_program()
+            exported = torch.export.export(module, inputs)
+            edge = exir.to_edge(exported).exported_program()
         if not (count := len(edge.graph_signature.user_outputs)):
             raise bypassed
         values = tree_leaves([node.meta.get("val") for node in edge.graph.nodes])
         held = list(filter(torch.is_tensor, values))
         methods = {"forward": edge, "fill": copy.deepcopy(filling(arena_size(held)))}
         with declining_what_is_not_its_fault(module, inputs):
+            are_spoilt = spoilt_by_pytorch(exported, edge, count)
             built = exir.EdgeProgramManager(methods).to_executorch()
         outputs = built.exported_program().graph.output_node().args[0][-count:]
+        spoilt = NotImplementedError("torch.export by itself gives another dtype or other sizes")
+        excuses = [
+            spoilt if is_spoilt else None if is_computed(node) else bypassed
+            for node, is_spoilt in zip(outputs, are_spoilt, strict=True)
+        ]
         with with_runtimes_log():
             program = runtime.Runtime.get().load_program(built.buffer)
 
@@ -148,9 +168,6 @@ class ExecuTorch(Runtime):
                 # A method does not keep its program's bytes alive.
                 program.load_method("fill").execute([])
                 results = program.load_method("forward").execute(tensors)[-count:]
-            return [
-                x if is_computed(node) else bypassed
-                for x, node in zip(results, outputs, strict=True)
-            ]
+            return [excuse or x for x, excuse in zip(results, excuses, strict=True)]
 
         return run
